@@ -1,0 +1,165 @@
+package v1alpha1
+
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Phase is where a task stands.
+type Phase string
+
+// The phases.
+const (
+	PhasePending    Phase = "Pending"
+	PhaseRunning    Phase = "Running"
+	PhaseValidating Phase = "Validating"
+	PhaseSucceeded  Phase = "Succeeded"
+	PhaseFailed     Phase = "Failed"
+	PhaseCancelled  Phase = "Cancelled"
+)
+
+// Finished reports whether the phase is one that a task never leaves.
+func (p Phase) Finished() bool {
+	return p == PhaseSucceeded || p == PhaseFailed || p == PhaseCancelled
+}
+
+// Outcome is how a call ended.
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomeOk     Outcome = "Ok"
+	OutcomeError  Outcome = "Error"
+	OutcomeDenied Outcome = "Denied"
+	// OutcomeUnknown is a Write that was sent and not answered: it may or may not have happened.
+	OutcomeUnknown Outcome = "Unknown"
+)
+
+// AgentTaskStatus is an outline of the task's record. It stays under 64 KiB.
+type AgentTaskStatus struct {
+	// Phase is Pending, Running, Validating, Succeeded, Failed or Cancelled.
+	// +optional
+	Phase Phase `json:"phase,omitempty"`
+
+	Health `json:",inline"`
+
+	// StartTime is when the work began.
+	// +optional
+	StartTime *metav1.Time `json:"startTime,omitempty"`
+
+	// CompletionTime is when the task ended.
+	// +optional
+	CompletionTime *metav1.Time `json:"completionTime,omitempty"`
+
+	// Attempt numbers the task's Jobs. A new one follows only a pod that was lost before any Write.
+	// +optional
+	Attempt int32 `json:"attempt,omitempty"`
+
+	// Resolution is the digest of the contract, capabilities and executors that the task runs with.
+	// +optional
+	Resolution string `json:"resolution,omitempty"`
+
+	// Commit is the commit that the workspace was checked out at.
+	// +optional
+	Commit string `json:"commit,omitempty"`
+
+	// Bindings say how each capability is done, and why.
+	// +optional
+	Bindings []ChosenBinding `json:"bindings,omitempty"`
+
+	// Observations are the latest calls, in the order in which they were made.
+	// +optional
+	Observations []Observation `json:"observations,omitempty"`
+
+	// Criteria are the success criteria that have been judged.
+	// +optional
+	Criteria []CriterionStatus `json:"criteria,omitempty"`
+
+	// Result is what the plan produced.
+	// +optional
+	Result *apiextensionsv1.JSON `json:"result,omitempty"`
+
+	// Usage is what the task has spent.
+	// +optional
+	Usage *Usage `json:"usage,omitempty"`
+
+	// Omitted says what did not fit here. `remit record` prints all of it.
+	// +optional
+	Omitted Omitted `json:"omitted,omitzero"`
+}
+
+// ChosenBinding is the binding that the resolver picked for a capability.
+type ChosenBinding struct {
+	// Capability is the capability's name.
+	Capability string `json:"capability"`
+	// Binding is the binding's name.
+	Binding string `json:"binding"`
+	// Executor is the name of the Executor that does the work.
+	// +optional
+	Executor string `json:"executor,omitempty"`
+	// Mechanism is the binding's mechanism.
+	Mechanism Mechanism `json:"mechanism"`
+	// Reason says why this binding was picked, and why any before it was passed over.
+	Reason string `json:"reason"`
+}
+
+// Observation is what the broker saw of one call.
+type Observation struct {
+	// Seq numbers the task's calls from 1, in the order in which they were made.
+	Seq int32 `json:"seq"`
+	// Step names the step that made the call.
+	// +optional
+	Step string `json:"step,omitempty"`
+	// Criterion names the criterion whose check made the call.
+	// +optional
+	Criterion string `json:"criterion,omitempty"`
+	// Capability is what was called.
+	Capability string `json:"capability"`
+	// Binding is the binding that was used, if the call got that far.
+	// +optional
+	Binding string `json:"binding,omitempty"`
+	// Outcome is Ok, Error, Denied, or Unknown for a Write that may or may not have happened.
+	Outcome Outcome `json:"outcome"`
+	// Duration is how long the call took.
+	// +optional
+	Duration metav1.Duration `json:"duration,omitzero"`
+	// Bytes is the size of the value: of its text if it is a string, else of its canonical JSON.
+	// +optional
+	Bytes int64 `json:"bytes,omitempty"`
+	// Digest is the SHA-256 of those bytes.
+	// +optional
+	Digest string `json:"digest,omitempty"`
+	// Summary is the start of the value, or of the reason why there is none.
+	// +optional
+	Summary string `json:"summary,omitempty"`
+}
+
+// CriterionStatus is the verdict on one success criterion.
+type CriterionStatus struct {
+	// Name is the criterion's name.
+	Name string `json:"name"`
+	// Passed is true if the criterion held.
+	Passed bool `json:"passed"`
+	// Message says why it did not.
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// Usage is what a task has spent of its budget.
+type Usage struct {
+	// Calls is the number of calls made.
+	Calls int32 `json:"calls"`
+}
+
+// Omitted says what a task's record has and its status lacks.
+type Omitted struct {
+	// Observations is the number of earlier observations left out.
+	// +optional
+	Observations int32 `json:"observations,omitempty"`
+	// Bindings is the number of bindings left out.
+	// +optional
+	Bindings int32 `json:"bindings,omitempty"`
+	// ResultBytes is the size of a result that was left out.
+	// +optional
+	ResultBytes int64 `json:"resultBytes,omitempty"`
+}

@@ -1,0 +1,99 @@
+package v1alpha1
+
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// AgentTaskSpec is one run of a contract. It is immutable, but for setting cancel.
+// +kubebuilder:validation:ExactlyOneOf=contractRef;contract
+// +kubebuilder:validation:XValidation:rule="self.?contractRef == oldSelf.?contractRef && self.?contract == oldSelf.?contract && self.?input == oldSelf.?input && self.?workspace == oldSelf.?workspace && self.?startTimeout == oldSelf.?startTimeout && self.?ttlSecondsAfterFinished == oldSelf.?ttlSecondsAfterFinished",message="a task's spec is immutable, but for cancel: true; to run something else, create a task with another name"
+// +kubebuilder:validation:XValidation:rule="!oldSelf.?cancel.orValue(false) || self.?cancel.orValue(false)",message="a cancelled task can't be resumed; create a task with another name"
+type AgentTaskSpec struct {
+	// ContractRef names the KnowledgeContract to run.
+	// +optional
+	ContractRef *Reference `json:"contractRef,omitempty"`
+
+	// Contract is a contract for this task alone.
+	// +optional
+	Contract *KnowledgeContractSpec `json:"contract,omitempty"`
+
+	// Input is held to the contract's input schema.
+	// +kubebuilder:validation:Type=object
+	// +optional
+	Input *apiextensionsv1.JSON `json:"input,omitempty"`
+
+	// Workspace is where the task's files come from. Without it they start as an empty folder.
+	// +optional
+	Workspace *Workspace `json:"workspace,omitempty"`
+
+	// StartTimeout is how long the task may wait to start: for missing objects, a node or an image.
+	// The default is 24h.
+	// +optional
+	StartTimeout Duration `json:"startTimeout,omitempty"`
+
+	// TTLSecondsAfterFinished deletes the task, with its record, this long after it has ended.
+	// Without it the task stays.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	// +optional
+	TTLSecondsAfterFinished *int32 `json:"ttlSecondsAfterFinished,omitempty"`
+
+	// Cancel stops the task. It can't be undone.
+	// +optional
+	Cancel bool `json:"cancel,omitempty"`
+}
+
+// Workspace is the source of a task's files.
+type Workspace struct {
+	// Git clones a repository.
+	Git GitWorkspace `json:"git"`
+}
+
+// GitWorkspace is a repository at one revision.
+type GitWorkspace struct {
+	// URL is an https, http or git URL. `remit run` also takes a folder.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=2048
+	URL string `json:"url"`
+
+	// Revision is a branch, tag, full ref or commit. The default is the repository's default branch.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	Revision string `json:"revision,omitempty"`
+
+	// Depth fetches only this many commits of the revision. The default is the whole repository.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000000
+	// +optional
+	Depth int32 `json:"depth,omitempty"`
+}
+
+// AgentTask runs a contract once.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=remit
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Contract",type=string,JSONPath=`.spec.contractRef.name`
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Calls",type=integer,JSONPath=`.status.usage.calls`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type AgentTask struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec AgentTaskSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status AgentTaskStatus `json:"status,omitzero"`
+}
+
+// AgentTaskList is a list of AgentTasks.
+// +kubebuilder:object:root=true
+type AgentTaskList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []AgentTask `json:"items"`
+}

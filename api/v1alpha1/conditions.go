@@ -1,0 +1,75 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Health is the status that every kind with a controller has, in the form that kstatus reads.
+type Health struct {
+	// ObservedGeneration is the generation of the spec that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Conditions always include Ready. Reconciling is present while waiting can help, and Stalled when it can't.
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// The conditions of every kind.
+const (
+	ConditionReady       = "Ready"
+	ConditionReconciling = "Reconciling"
+	ConditionStalled     = "Stalled"
+)
+
+// The further conditions of an AgentTask.
+const (
+	ConditionResolved  = "Resolved"
+	ConditionExecuted  = "Executed"
+	ConditionValidated = "Validated"
+	ConditionFinished  = "Finished"
+)
+
+// Reason is the cause of a condition, in one word.
+type Reason string
+
+// Reasons why an object is usable or not.
+const (
+	ReasonReady              Reason = "Ready"
+	ReasonInvalid            Reason = "Invalid"
+	ReasonSecretNotFound     Reason = "SecretNotFound"
+	ReasonNoReadyBinding     Reason = "NoReadyBinding"
+	ReasonCapabilityNotFound Reason = "CapabilityNotFound"
+	ReasonCapabilityNotReady Reason = "CapabilityNotReady"
+	ReasonContractNotFound   Reason = "ContractNotFound"
+	ReasonContractNotReady   Reason = "ContractNotReady"
+	ReasonInvalidInput       Reason = "InvalidInput"
+)
+
+// Reasons of a task that has not ended.
+const (
+	ReasonResolved        Reason = "Resolved"
+	ReasonStarting        Reason = "Starting"
+	ReasonPodRefused      Reason = "PodRefused"
+	ReasonUnschedulable   Reason = "Unschedulable"
+	ReasonImagePullFailed Reason = "ImagePullFailed"
+	ReasonRunning         Reason = "Running"
+	ReasonValidating      Reason = "Validating"
+)
+
+// Reasons why a task ended.
+const (
+	ReasonSucceeded       Reason = "Succeeded"
+	ReasonNoCriteria      Reason = "NoCriteria"
+	ReasonCriteriaFailed  Reason = "CriteriaFailed"
+	ReasonStepFailed      Reason = "StepFailed"
+	ReasonDenied          Reason = "Denied"
+	ReasonOutcomeUnknown  Reason = "OutcomeUnknown"
+	ReasonBudgetExceeded  Reason = "BudgetExceeded"
+	ReasonInvalidResult   Reason = "InvalidResult"
+	ReasonRecordFull      Reason = "RecordFull"
+	ReasonWorkspaceFailed Reason = "WorkspaceFailed"
+	ReasonInterrupted     Reason = "Interrupted"
+	ReasonCancelled       Reason = "Cancelled"
+	ReasonNotReached      Reason = "NotReached"
+)

@@ -1,0 +1,177 @@
+package v1alpha1
+
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// KnowledgeContractSpec says what a piece of work needs, and what counts as success.
+type KnowledgeContractSpec struct {
+	// Task says what is to be done.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=16384
+	Task string `json:"task"`
+
+	// Input is the JSON Schema of a task's input. Its defaults are filled in. Without a schema,
+	// a task may give any input.
+	// +kubebuilder:validation:Type=object
+	// +optional
+	Input *apiextensionsv1.JSON `json:"input,omitempty"`
+
+	// Output is the JSON Schema of the result.
+	// +kubebuilder:validation:Type=object
+	// +optional
+	Output *apiextensionsv1.JSON `json:"output,omitempty"`
+
+	// Capabilities name the only Capabilities that the work may call.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=512
+	// +kubebuilder:validation:items:MaxLength=253
+	// +optional
+	Capabilities []string `json:"capabilities,omitempty"`
+
+	// Constraints are checked before every call.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
+	// +optional
+	Constraints []Constraint `json:"constraints,omitempty"`
+
+	// Budget bounds the work.
+	// +optional
+	Budget Budget `json:"budget,omitzero"`
+
+	// Plan says who picks the next call.
+	Plan Plan `json:"plan"`
+
+	// SuccessCriteria must all pass for a task to succeed.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
+	// +optional
+	SuccessCriteria []Criterion `json:"successCriteria,omitempty"`
+}
+
+// Constraint is a rule about calls.
+// +kubebuilder:validation:AtLeastOneOf=description;deny
+type Constraint struct {
+	// Name appears in the observation of a call that the constraint denies.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// Description gives the rule in words. Without `deny` it is advice, and is not enforced.
+	// +kubebuilder:validation:MaxLength=4096
+	// +optional
+	Description string `json:"description,omitempty"`
+
+	// Deny is a CEL expression over `call` and `observations`. The call is denied if it is true,
+	// or can't be evaluated.
+	// +kubebuilder:validation:MinLength=1
+	// +optional
+	Deny string `json:"deny,omitempty"`
+}
+
+// Budget is the most that one task may spend.
+type Budget struct {
+	// Calls counts every call, denied ones and checks too. The default is 1000.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100000
+	// +optional
+	Calls int32 `json:"calls,omitempty"`
+
+	// Time is the running time, from the workspace's checkout to the last criterion. The default is 30m.
+	// +optional
+	Time Duration `json:"time,omitempty"`
+}
+
+// Plan is the way in which the work is done.
+type Plan struct {
+	// Steps run as if in the order written. Reads that don't depend on each other overlap.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=256
+	Steps []Step `json:"steps"`
+
+	// Result makes the task's result: any JSON, with ${…} expressions in its strings. The default
+	// is the value of the last step.
+	// +optional
+	Result *apiextensionsv1.JSON `json:"result,omitempty"`
+}
+
+// Call is a call to a granted capability.
+type Call struct {
+	// Call names the capability.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Call string `json:"call"`
+
+	// With is the call's input, with ${…} expressions in its strings.
+	// +kubebuilder:validation:Type=object
+	// +optional
+	With *apiextensionsv1.JSON `json:"with,omitempty"`
+}
+
+// Step is one call of a plan, or one for each item of a list.
+type Step struct {
+	// Name is an identifier. Later expressions find the step's value in steps.NAME.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	Call `json:",inline"`
+
+	// When is a CEL expression. If it is false the step is skipped, and its value is null. If it
+	// mentions `item`, it picks the items of forEach instead.
+	// +optional
+	When string `json:"when,omitempty"`
+
+	// ForEach is a CEL expression that gives a list. The call is made for each `item`, and the
+	// step's value is the list of their values.
+	// +optional
+	ForEach string `json:"forEach,omitempty"`
+}
+
+// Criterion is one condition of success.
+type Criterion struct {
+	// Name is what a failed task reports.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// Check is a fresh call, made once the work has stopped. It can't be a Write.
+	// +optional
+	Check *Call `json:"check,omitempty"`
+
+	// Expect is a CEL expression over `result`, `check` and `observations`, which must be true.
+	// +kubebuilder:validation:MinLength=1
+	Expect string `json:"expect"`
+}
+
+// KnowledgeContract says what a piece of work needs: its capabilities, constraints, plan and
+// success criteria.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=remit,shortName=contract;contracts
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type KnowledgeContract struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec KnowledgeContractSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status Health `json:"status,omitzero"`
+}
+
+// KnowledgeContractList is a list of KnowledgeContracts.
+// +kubebuilder:object:root=true
+type KnowledgeContractList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []KnowledgeContract `json:"items"`
+}

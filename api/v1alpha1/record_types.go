@@ -1,0 +1,48 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// TaskUIDLabel ties a Record, Job or pod to its AgentTask.
+const TaskUIDLabel = "remit.dev/task-uid"
+
+// RecordSpec is one chunk of a task's record, which is a sequence of JSON lines.
+// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="a Record is immutable"
+type RecordSpec struct {
+	// Task is the name of the AgentTask.
+	// +kubebuilder:validation:MaxLength=253
+	Task string `json:"task"`
+
+	// Index numbers the task's chunks from 0.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	Index int32 `json:"index"`
+
+	// Continues is true if the chunk goes on with a line that the one before it began.
+	// +optional
+	Continues bool `json:"continues,omitempty"`
+
+	// Data is at most 512 KiB of the record.
+	// +kubebuilder:validation:MaxLength=699052
+	Data []byte `json:"data"`
+}
+
+// Record is a chunk of a task's record. The manager alone writes it, and `remit record` reads it.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=remit
+// +kubebuilder:printcolumn:name="Task",type=string,JSONPath=`.spec.task`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+type Record struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec RecordSpec `json:"spec"`
+}
+
+// RecordList is a list of Records.
+// +kubebuilder:object:root=true
+type RecordList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Record `json:"items"`
+}

@@ -1,0 +1,555 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: agenttasks.remit.dev
+spec:
+  group: remit.dev
+  names:
+    categories:
+    - remit
+    kind: AgentTask
+    listKind: AgentTaskList
+    plural: agenttasks
+    singular: agenttask
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.contractRef.name
+      name: Contract
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.usage.calls
+      name: Calls
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: AgentTask runs a contract once.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: AgentTaskSpec is one run of a contract. It is immutable,
+              but for setting cancel.
+            properties:
+              cancel:
+                description: Cancel stops the task. It can't be undone.
+                type: boolean
+              contract:
+                description: Contract is a contract for this task alone.
+                properties:
+                  budget:
+                    description: Budget bounds the work.
+                    properties:
+                      calls:
+                        description: Calls counts every call, denied ones and checks
+                          too. The default is 1000.
+                        format: int32
+                        maximum: 100000
+                        minimum: 1
+                        type: integer
+                      time:
+                        description: Time is the running time, from the workspace's
+                          checkout to the last criterion. The default is 30m.
+                        maxLength: 32
+                        pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                        type: string
+                    type: object
+                  capabilities:
+                    description: Capabilities name the only Capabilities that the
+                      work may call.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 512
+                    type: array
+                    x-kubernetes-list-type: set
+                  constraints:
+                    description: Constraints are checked before every call.
+                    items:
+                      description: Constraint is a rule about calls.
+                      properties:
+                        deny:
+                          description: |-
+                            Deny is a CEL expression over `call` and `observations`. The call is denied if it is true,
+                            or can't be evaluated.
+                          minLength: 1
+                          type: string
+                        description:
+                          description: Description gives the rule in words. Without
+                            `deny` it is advice, and is not enforced.
+                          maxLength: 4096
+                          type: string
+                        name:
+                          description: Name appears in the observation of a call that
+                            the constraint denies.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: at least one of the fields in [description deny]
+                          must be set
+                        rule: has(self.description)||has(self.deny)
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  input:
+                    description: |-
+                      Input is the JSON Schema of a task's input. Its defaults are filled in. Without a schema,
+                      a task may give any input.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  output:
+                    description: Output is the JSON Schema of the result.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  plan:
+                    description: Plan says who picks the next call.
+                    properties:
+                      result:
+                        description: |-
+                          Result makes the task's result: any JSON, with ${…} expressions in its strings. The default
+                          is the value of the last step.
+                        x-kubernetes-preserve-unknown-fields: true
+                      steps:
+                        description: Steps run as if in the order written. Reads that
+                          don't depend on each other overlap.
+                        items:
+                          description: Step is one call of a plan, or one for each
+                            item of a list.
+                          properties:
+                            call:
+                              description: Call names the capability.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            forEach:
+                              description: |-
+                                ForEach is a CEL expression that gives a list. The call is made for each `item`, and the
+                                step's value is the list of their values.
+                              type: string
+                            name:
+                              description: Name is an identifier. Later expressions
+                                find the step's value in steps.NAME.
+                              maxLength: 63
+                              minLength: 1
+                              type: string
+                            when:
+                              description: |-
+                                When is a CEL expression. If it is false the step is skipped, and its value is null. If it
+                                mentions `item`, it picks the items of forEach instead.
+                              type: string
+                            with:
+                              description: With is the call's input, with ${…} expressions
+                                in its strings.
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                          required:
+                          - call
+                          - name
+                          type: object
+                        maxItems: 256
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-map-keys:
+                        - name
+                        x-kubernetes-list-type: map
+                    required:
+                    - steps
+                    type: object
+                  successCriteria:
+                    description: SuccessCriteria must all pass for a task to succeed.
+                    items:
+                      description: Criterion is one condition of success.
+                      properties:
+                        check:
+                          description: Check is a fresh call, made once the work has
+                            stopped. It can't be a Write.
+                          properties:
+                            call:
+                              description: Call names the capability.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            with:
+                              description: With is the call's input, with ${…} expressions
+                                in its strings.
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                          required:
+                          - call
+                          type: object
+                        expect:
+                          description: Expect is a CEL expression over `result`, `check`
+                            and `observations`, which must be true.
+                          minLength: 1
+                          type: string
+                        name:
+                          description: Name is what a failed task reports.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                      required:
+                      - expect
+                      - name
+                      type: object
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  task:
+                    description: Task says what is to be done.
+                    maxLength: 16384
+                    minLength: 1
+                    type: string
+                required:
+                - plan
+                - task
+                type: object
+              contractRef:
+                description: ContractRef names the KnowledgeContract to run.
+                properties:
+                  name:
+                    description: Name is the object's name.
+                    maxLength: 253
+                    minLength: 1
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
+              input:
+                description: Input is held to the contract's input schema.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              startTimeout:
+                description: |-
+                  StartTimeout is how long the task may wait to start: for missing objects, a node or an image.
+                  The default is 24h.
+                maxLength: 32
+                pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                type: string
+              ttlSecondsAfterFinished:
+                description: |-
+                  TTLSecondsAfterFinished deletes the task, with its record, this long after it has ended.
+                  Without it the task stays.
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
+              workspace:
+                description: Workspace is where the task's files come from. Without
+                  it they start as an empty folder.
+                properties:
+                  git:
+                    description: Git clones a repository.
+                    properties:
+                      depth:
+                        description: Depth fetches only this many commits of the revision.
+                          The default is the whole repository.
+                        format: int32
+                        maximum: 1000000
+                        minimum: 1
+                        type: integer
+                      revision:
+                        description: Revision is a branch, tag, full ref or commit.
+                          The default is the repository's default branch.
+                        maxLength: 256
+                        type: string
+                      url:
+                        description: URL is an https, http or git URL. `remit run`
+                          also takes a folder.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                    required:
+                    - url
+                    type: object
+                required:
+                - git
+                type: object
+            type: object
+            x-kubernetes-validations:
+            - message: 'a task''s spec is immutable, but for cancel: true; to run
+                something else, create a task with another name'
+              rule: self.?contractRef == oldSelf.?contractRef && self.?contract ==
+                oldSelf.?contract && self.?input == oldSelf.?input && self.?workspace
+                == oldSelf.?workspace && self.?startTimeout == oldSelf.?startTimeout
+                && self.?ttlSecondsAfterFinished == oldSelf.?ttlSecondsAfterFinished
+            - message: a cancelled task can't be resumed; create a task with another
+                name
+              rule: '!oldSelf.?cancel.orValue(false) || self.?cancel.orValue(false)'
+            - message: exactly one of the fields in [contractRef contract] must be
+                set
+              rule: (has(self.contractRef)?1:0)+(has(self.contract)?1:0) == 1
+          status:
+            default:
+              observedGeneration: -1
+            description: AgentTaskStatus is an outline of the task's record. It stays
+              under 64 KiB.
+            properties:
+              attempt:
+                description: Attempt numbers the task's Jobs. A new one follows only
+                  a pod that was lost before any Write.
+                format: int32
+                type: integer
+              bindings:
+                description: Bindings say how each capability is done, and why.
+                items:
+                  description: ChosenBinding is the binding that the resolver picked
+                    for a capability.
+                  properties:
+                    binding:
+                      description: Binding is the binding's name.
+                      type: string
+                    capability:
+                      description: Capability is the capability's name.
+                      type: string
+                    executor:
+                      description: Executor is the name of the Executor that does
+                        the work.
+                      type: string
+                    mechanism:
+                      description: Mechanism is the binding's mechanism.
+                      type: string
+                    reason:
+                      description: Reason says why this binding was picked, and why
+                        any before it was passed over.
+                      type: string
+                  required:
+                  - binding
+                  - capability
+                  - mechanism
+                  - reason
+                  type: object
+                type: array
+              commit:
+                description: Commit is the commit that the workspace was checked out
+                  at.
+                type: string
+              completionTime:
+                description: CompletionTime is when the task ended.
+                format: date-time
+                type: string
+              conditions:
+                description: Conditions always include Ready. Reconciling is present
+                  while waiting can help, and Stalled when it can't.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              criteria:
+                description: Criteria are the success criteria that have been judged.
+                items:
+                  description: CriterionStatus is the verdict on one success criterion.
+                  properties:
+                    message:
+                      description: Message says why it did not.
+                      type: string
+                    name:
+                      description: Name is the criterion's name.
+                      type: string
+                    passed:
+                      description: Passed is true if the criterion held.
+                      type: boolean
+                  required:
+                  - name
+                  - passed
+                  type: object
+                type: array
+              observations:
+                description: Observations are the latest calls, in the order in which
+                  they were made.
+                items:
+                  description: Observation is what the broker saw of one call.
+                  properties:
+                    binding:
+                      description: Binding is the binding that was used, if the call
+                        got that far.
+                      type: string
+                    bytes:
+                      description: 'Bytes is the size of the value: of its text if
+                        it is a string, else of its canonical JSON.'
+                      format: int64
+                      type: integer
+                    capability:
+                      description: Capability is what was called.
+                      type: string
+                    criterion:
+                      description: Criterion names the criterion whose check made
+                        the call.
+                      type: string
+                    digest:
+                      description: Digest is the SHA-256 of those bytes.
+                      type: string
+                    duration:
+                      description: Duration is how long the call took.
+                      type: string
+                    outcome:
+                      description: Outcome is Ok, Error, Denied, or Unknown for a
+                        Write that may or may not have happened.
+                      type: string
+                    seq:
+                      description: Seq numbers the task's calls from 1, in the order
+                        in which they were made.
+                      format: int32
+                      type: integer
+                    step:
+                      description: Step names the step that made the call.
+                      type: string
+                    summary:
+                      description: Summary is the start of the value, or of the reason
+                        why there is none.
+                      type: string
+                  required:
+                  - capability
+                  - outcome
+                  - seq
+                  type: object
+                type: array
+              observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
+                format: int64
+                type: integer
+              omitted:
+                description: Omitted says what did not fit here. `remit record` prints
+                  all of it.
+                properties:
+                  bindings:
+                    description: Bindings is the number of bindings left out.
+                    format: int32
+                    type: integer
+                  observations:
+                    description: Observations is the number of earlier observations
+                      left out.
+                    format: int32
+                    type: integer
+                  resultBytes:
+                    description: ResultBytes is the size of a result that was left
+                      out.
+                    format: int64
+                    type: integer
+                type: object
+              phase:
+                description: Phase is Pending, Running, Validating, Succeeded, Failed
+                  or Cancelled.
+                type: string
+              resolution:
+                description: Resolution is the digest of the contract, capabilities
+                  and executors that the task runs with.
+                type: string
+              result:
+                description: Result is what the plan produced.
+                x-kubernetes-preserve-unknown-fields: true
+              startTime:
+                description: StartTime is when the work began.
+                format: date-time
+                type: string
+              usage:
+                description: Usage is what the task has spent.
+                properties:
+                  calls:
+                    description: Calls is the number of calls made.
+                    format: int32
+                    type: integer
+                required:
+                - calls
+                type: object
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,348 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: executors.remit.dev
+spec:
+  group: remit.dev
+  names:
+    categories:
+    - remit
+    kind: Executor
+    listKind: ExecutorList
+    plural: executors
+    singular: executor
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.mechanism
+      name: Mechanism
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: 'Executor is something that does work: a container of programs,
+          or a server.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ExecutorSpec says who does the work, how it is reached, and
+              with which credential.
+            properties:
+              cli:
+                description: CLI runs commands in a container.
+                properties:
+                  env:
+                    description: Env is added to the environment of each command.
+                      It never appears in a pod's spec.
+                    items:
+                      description: EnvVar is one environment variable.
+                      properties:
+                        name:
+                          description: Name is the variable's name.
+                          maxLength: 256
+                          pattern: ^[A-Za-z_][-.A-Za-z0-9_]*$
+                          type: string
+                        secretKeyRef:
+                          description: SecretKeyRef takes the value from a Secret.
+                            It is masked wherever a tool repeats it.
+                          properties:
+                            key:
+                              description: Key is the key of the value in the Secret's
+                                data.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            name:
+                              description: Name is the object's name.
+                              maxLength: 253
+                              minLength: 1
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        value:
+                          description: Value is literal text.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: at most one of the fields in [value secretKeyRef]
+                          may be set
+                        rule: (has(self.value)?1:0)+(has(self.secretKeyRef)?1:0) <=
+                          1
+                    maxItems: 128
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  image:
+                    description: Image holds the programs. It needs no shell, and
+                      its entry point is not used.
+                    maxLength: 512
+                    pattern: ^\S+$
+                    type: string
+                  imagePullSecrets:
+                    description: ImagePullSecrets name the Secrets with which the
+                      image is pulled.
+                    items:
+                      description: Reference names an object in the same namespace.
+                      properties:
+                        name:
+                          description: Name is the object's name.
+                          maxLength: 253
+                          minLength: 1
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                  resources:
+                    description: |-
+                      Resources replace the defaults one by one: requests of 10m CPU and 32Mi of memory, and
+                      limits of 2 CPUs, 1Gi of memory and 4Gi of ephemeral storage.
+                    properties:
+                      limits:
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: Limits maps a resource to the most that may be
+                          used.
+                        type: object
+                      requests:
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: Requests maps a resource, such as cpu or memory,
+                          to the quantity that is reserved.
+                        type: object
+                    type: object
+                required:
+                - image
+                type: object
+              mcp:
+                description: MCP calls the tools of an MCP server.
+                properties:
+                  command:
+                    description: Command starts the server.
+                    items:
+                      type: string
+                    maxItems: 256
+                    minItems: 1
+                    type: array
+                  env:
+                    description: Env is added to the environment of each command.
+                      It never appears in a pod's spec.
+                    items:
+                      description: EnvVar is one environment variable.
+                      properties:
+                        name:
+                          description: Name is the variable's name.
+                          maxLength: 256
+                          pattern: ^[A-Za-z_][-.A-Za-z0-9_]*$
+                          type: string
+                        secretKeyRef:
+                          description: SecretKeyRef takes the value from a Secret.
+                            It is masked wherever a tool repeats it.
+                          properties:
+                            key:
+                              description: Key is the key of the value in the Secret's
+                                data.
+                              maxLength: 253
+                              minLength: 1
+                              type: string
+                            name:
+                              description: Name is the object's name.
+                              maxLength: 253
+                              minLength: 1
+                              pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                              type: string
+                          required:
+                          - key
+                          - name
+                          type: object
+                        value:
+                          description: Value is literal text.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - message: at most one of the fields in [value secretKeyRef]
+                          may be set
+                        rule: (has(self.value)?1:0)+(has(self.secretKeyRef)?1:0) <=
+                          1
+                    maxItems: 128
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  image:
+                    description: Image holds the server. Its entry point is not used.
+                    maxLength: 512
+                    pattern: ^\S+$
+                    type: string
+                  imagePullSecrets:
+                    description: ImagePullSecrets name the Secrets with which the
+                      image is pulled.
+                    items:
+                      description: Reference names an object in the same namespace.
+                      properties:
+                        name:
+                          description: Name is the object's name.
+                          maxLength: 253
+                          minLength: 1
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    maxItems: 16
+                    type: array
+                  resources:
+                    description: |-
+                      Resources replace the defaults one by one: requests of 10m CPU and 32Mi of memory, and
+                      limits of 2 CPUs, 1Gi of memory and 4Gi of ephemeral storage.
+                    properties:
+                      limits:
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: Limits maps a resource to the most that may be
+                          used.
+                        type: object
+                      requests:
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: Requests maps a resource, such as cpu or memory,
+                          to the quantity that is reserved.
+                        type: object
+                    type: object
+                required:
+                - command
+                - image
+                type: object
+              workspace:
+                description: |-
+                  Workspace is the container's access to the task's files, which are then its working directory.
+                  The default is None.
+                enum:
+                - None
+                - ReadOnly
+                - ReadWrite
+                type: string
+            type: object
+            x-kubernetes-validations:
+            - message: exactly one of the fields in [cli mcp] must be set
+              rule: (has(self.cli)?1:0)+(has(self.mcp)?1:0) == 1
+          status:
+            default:
+              observedGeneration: -1
+            description: ExecutorStatus says whether the Executor can be used.
+            properties:
+              conditions:
+                description: Conditions always include Ready. Reconciling is present
+                  while waiting can help, and Stalled when it can't.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              mechanism:
+                description: Mechanism is the one that the spec sets.
+                type: string
+              observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

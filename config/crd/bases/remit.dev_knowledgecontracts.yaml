@@ -1,0 +1,313 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: knowledgecontracts.remit.dev
+spec:
+  group: remit.dev
+  names:
+    categories:
+    - remit
+    kind: KnowledgeContract
+    listKind: KnowledgeContractList
+    plural: knowledgecontracts
+    shortNames:
+    - contract
+    - contracts
+    singular: knowledgecontract
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          KnowledgeContract says what a piece of work needs: its capabilities, constraints, plan and
+          success criteria.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: KnowledgeContractSpec says what a piece of work needs, and
+              what counts as success.
+            properties:
+              budget:
+                description: Budget bounds the work.
+                properties:
+                  calls:
+                    description: Calls counts every call, denied ones and checks too.
+                      The default is 1000.
+                    format: int32
+                    maximum: 100000
+                    minimum: 1
+                    type: integer
+                  time:
+                    description: Time is the running time, from the workspace's checkout
+                      to the last criterion. The default is 30m.
+                    maxLength: 32
+                    pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                    type: string
+                type: object
+              capabilities:
+                description: Capabilities name the only Capabilities that the work
+                  may call.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 512
+                type: array
+                x-kubernetes-list-type: set
+              constraints:
+                description: Constraints are checked before every call.
+                items:
+                  description: Constraint is a rule about calls.
+                  properties:
+                    deny:
+                      description: |-
+                        Deny is a CEL expression over `call` and `observations`. The call is denied if it is true,
+                        or can't be evaluated.
+                      minLength: 1
+                      type: string
+                    description:
+                      description: Description gives the rule in words. Without `deny`
+                        it is advice, and is not enforced.
+                      maxLength: 4096
+                      type: string
+                    name:
+                      description: Name appears in the observation of a call that
+                        the constraint denies.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: at least one of the fields in [description deny] must
+                      be set
+                    rule: has(self.description)||has(self.deny)
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              input:
+                description: |-
+                  Input is the JSON Schema of a task's input. Its defaults are filled in. Without a schema,
+                  a task may give any input.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              output:
+                description: Output is the JSON Schema of the result.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              plan:
+                description: Plan says who picks the next call.
+                properties:
+                  result:
+                    description: |-
+                      Result makes the task's result: any JSON, with ${…} expressions in its strings. The default
+                      is the value of the last step.
+                    x-kubernetes-preserve-unknown-fields: true
+                  steps:
+                    description: Steps run as if in the order written. Reads that
+                      don't depend on each other overlap.
+                    items:
+                      description: Step is one call of a plan, or one for each item
+                        of a list.
+                      properties:
+                        call:
+                          description: Call names the capability.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        forEach:
+                          description: |-
+                            ForEach is a CEL expression that gives a list. The call is made for each `item`, and the
+                            step's value is the list of their values.
+                          type: string
+                        name:
+                          description: Name is an identifier. Later expressions find
+                            the step's value in steps.NAME.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        when:
+                          description: |-
+                            When is a CEL expression. If it is false the step is skipped, and its value is null. If it
+                            mentions `item`, it picks the items of forEach instead.
+                          type: string
+                        with:
+                          description: With is the call's input, with ${…} expressions
+                            in its strings.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - call
+                      - name
+                      type: object
+                    maxItems: 256
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                required:
+                - steps
+                type: object
+              successCriteria:
+                description: SuccessCriteria must all pass for a task to succeed.
+                items:
+                  description: Criterion is one condition of success.
+                  properties:
+                    check:
+                      description: Check is a fresh call, made once the work has stopped.
+                        It can't be a Write.
+                      properties:
+                        call:
+                          description: Call names the capability.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        with:
+                          description: With is the call's input, with ${…} expressions
+                            in its strings.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - call
+                      type: object
+                    expect:
+                      description: Expect is a CEL expression over `result`, `check`
+                        and `observations`, which must be true.
+                      minLength: 1
+                      type: string
+                    name:
+                      description: Name is what a failed task reports.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                  required:
+                  - expect
+                  - name
+                  type: object
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              task:
+                description: Task says what is to be done.
+                maxLength: 16384
+                minLength: 1
+                type: string
+            required:
+            - plan
+            - task
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: Health is the status that every kind with a controller has,
+              in the form that kstatus reads.
+            properties:
+              conditions:
+                description: Conditions always include Ready. Reconciling is present
+                  while waiting can help, and Stalled when it can't.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
