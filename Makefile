@@ -1,0 +1,80 @@
+SHELL := bash
+.SHELLFLAGS := -euo pipefail -c
+.DEFAULT_GOAL := help
+
+REMIT_CACHE := $(shell source hack/env.sh && echo "$$REMIT_CACHE")
+export PATH := $(REMIT_CACHE)/bin:$(PATH)
+export CGO_ENABLED := 0
+
+DEV_CLUSTER := $(or $(CLUSTER),$(REMIT_CACHE)/cluster)
+
+# $(call generate,ROOT) writes the generated files under ROOT. The controllers compile only after the first line.
+define generate
+controller-gen object crd paths=./api/... output:object:dir=$(1)/api/v1alpha1 output:crd:dir=$(1)/config/crd/bases && \
+controller-gen rbac:roleName=remit-manager paths=./controllers/... output:rbac:dir=$(1)/config/rbac
+endef
+
+.PHONY: help build images generate verify lint test test-unit test-envtest test-e2e bench demo dev-up dev-deploy dev-down
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-13s %s\n", $$1, $$2 }' Makefile
+	@echo
+	@echo "Each target installs the tools that it needs (hack/tools/list) into $(REMIT_CACHE); REMIT_CACHE moves that."
+	@echo "CLUSTER=DIR places the lasting cluster, and makes test-e2e, bench and demo use it."
+
+build: ## Build every program into bin/
+	go build -ldflags '-s -w' -o bin/ ./cmd/...
+
+images: ## Build the image archives into bin/images/
+	@hack/images.sh
+
+generate: ## Write the deep-copy code, the CRDs and the manager's role
+	@hack/tools.sh generate
+	$(call generate,.)
+
+verify: ## Check that generated files and go.mod are current
+	@hack/tools.sh generate
+	@fresh=$$(mktemp -d); trap 'rm -rf "$$fresh"' EXIT; \
+	{ $(call generate,$$fresh); } || exit; \
+	diff -ru config/crd/bases "$$fresh/config/crd/bases" && \
+	diff -u {.,"$$fresh"}/api/v1alpha1/zz_generated.deepcopy.go && \
+	diff -u {.,"$$fresh"}/config/rbac/role.yaml || \
+	{ echo "error: generated files are out of date: run make generate" >&2; exit 1; }
+	go mod tidy -diff
+
+lint: ## Run go vet, golangci-lint and shellcheck
+	@hack/tools.sh lint
+	go vet ./...
+	golangci-lint run ./...
+	shellcheck --external-sources --source-path=SCRIPTDIR hack/*.sh .ci/run
+
+test: test-unit test-envtest test-e2e ## Run all three suites
+
+test-unit: ## Run the tests that need no cluster
+	@hack/tools.sh test
+	go list ./... | grep -vE '/test/(envtest|e2e)(/|$$)' | xargs go test
+
+test-envtest: ## Run the controllers against a real API server
+	@hack/tools.sh test envtest kubectl
+	KUBEBUILDER_ASSETS="$(REMIT_CACHE)/bin" go test ./test/envtest/...
+
+test-e2e: build ## Run the end-to-end suite in a throwaway cluster
+	go test -c -o /dev/null ./test/e2e/...
+	hack/with-cluster.sh go test -count=1 -v -timeout 20m ./test/e2e/...
+
+bench: build ## Run the benchmarks in a throwaway cluster; DATA=DIR names their data
+	go build -o /dev/null ./bench
+	hack/with-cluster.sh go run ./bench $(if $(DATA),-data "$(DATA)")
+
+demo: build ## Run the example in a throwaway cluster
+	@hack/with-cluster.sh hack/demo.sh
+
+dev-up: ## Start a lasting cluster
+	@hack/cluster.sh up "$(DEV_CLUSTER)"
+	@echo "Use it with: hack/cluster.sh in $(DEV_CLUSTER) kubectl get nodes"
+
+dev-deploy: dev-up ## Rebuild Remit and install it in the lasting cluster
+	@hack/deploy.sh "$(DEV_CLUSTER)"
+
+dev-down: ## Remove the lasting cluster
+	@hack/cluster.sh down "$(DEV_CLUSTER)"

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# The cluster for a machine with a Docker engine. cluster.sh runs this, with the verbs of one-node.sh.
+source "$(dirname "$0")/env.sh"
+
+verb=$1
+dir=$2
+name=remit-$(sha256sum <<<"$dir" | cut -c1-8)
+# kind edits the kubeconfig when it creates and when it deletes, so it must never see the user's own.
+export KUBECONFIG=$dir/kubeconfig KIND_EXPERIMENTAL_PROVIDER=docker
+
+case $verb in
+up)
+  kubernetes=$(packages_of kubectl)
+  kind create cluster --name "$name" --kubeconfig "$KUBECONFIG" --image "kindest/node:v${kubernetes#*=}" --wait 3m
+  kubectl wait --for create serviceaccount/default --timeout 1m >/dev/null
+  kind load image-archive --name "$name" "$3"
+  ;;
+in)
+  REMIT_HOST_IP=$(docker inspect --format '{{.NetworkSettings.Networks.kind.Gateway}}' "$name-control-plane") ||
+    die "the cluster in $dir has stopped: take it down and start it again"
+  export REMIT_HOST_IP
+  exec "${@:3}"
+  ;;
+load) kind load image-archive --name "$name" "$3" ;;
+down)
+  kind delete cluster --name "$name" --kubeconfig "$KUBECONFIG"
+  rm -rf "$dir"
+  ;;
+esac
