@@ -65,6 +65,10 @@ linters:
             - "**/internal/model/**"
             - "**/internal/view/**"
             - "**/internal/manifest/**"
+            - "**/internal/schema/**"
+            - "**/internal/secret/**"
+            - "**/internal/suggest/**"
+            - "**/internal/value/**"
           deny:
             - {pkg: k8s.io/client-go, desc: the engine also runs without a cluster}
             - {pkg: sigs.k8s.io/controller-runtime, desc: the engine also runs without a cluster}

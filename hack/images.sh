@@ -91,7 +91,7 @@ build() {
 # build_once NAME keeps a tool's image in the cache until the tools' versions or the recipes change.
 build_once() {
   local key cached
-  key=$(cat hack/images.sh hack/image/*.go hack/tools/list hack/tools/*/package-lock.json | sha256sum)
+  key=$(cat hack/images.sh hack/image/{main,layer}.go hack/tools/list hack/tools/*/package-lock.json | sha256sum)
   cached=$REMIT_CACHE/images/$1/${key:0:16}.tar
   if [[ ! -f $cached ]]; then
     "$hack/tools.sh" image

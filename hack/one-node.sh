@@ -27,7 +27,13 @@ await() {
 }
 
 isolate() {
-  mount -t tmpfs tmpfs /run
+  mount --no-mtab -t tmpfs tmpfs /run
+  # The kubelet and CNI have fixed paths. Their parents are covered, so that not even a mount point is left behind.
+  mkdir /run/lib
+  mount --rbind /var/lib /run/lib
+  mount -t tmpfs tmpfs /var/lib
+  mount -t tmpfs tmpfs /var/log
+  find /run/lib -mindepth 1 -maxdepth 1 ! -name kubelet ! -name cni -exec ln -st /var/lib {} +
   for path in /var/lib/kubelet /var/lib/cni /var/log/pods /var/log/containers; do
     mkdir -p "$path" "$dir/root$path"
     mount --bind "$dir/root$path" "$path"
@@ -69,7 +75,7 @@ start_control_plane() {
     --kubelet-client-certificate "$dir/api.crt" --kubelet-client-key "$dir/api.key"
   await kubectl get --raw /readyz
   start kube-controller-manager --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0 \
-    --service-account-private-key-file "$dir/sa.key" --root-ca-file "$dir/api.crt"
+    --service-account-private-key-file "$dir/sa.key" --root-ca-file "$dir/api.crt" --flex-volume-plugin-dir "$dir/flex"
   start kube-scheduler --kubeconfig "$KUBECONFIG" --leader-elect=false --secure-port 0
 }
 
@@ -84,6 +90,8 @@ version = 2
 root = "$dir/containerd"
 state = "$dir/containerd-state"
 grpc.address = "$CONTAINERD_ADDRESS"
+[plugins."io.containerd.internal.v1.opt"]
+path = "$dir/opt"
 [plugins."io.containerd.grpc.v1.cri"]
 sandbox_image = "localhost/busybox:dev"
 # A root that is itself in a container may not lower OOM scores or load AppArmor profiles.
@@ -105,6 +113,7 @@ address: $node_ip
 clusterDNS: [$node_ip]
 clusterDomain: cluster.local
 resolvConf: ""
+volumePluginDir: $dir/flex
 authentication: {x509: {clientCAFile: $dir/api.crt}, anonymous: {enabled: false}, webhook: {enabled: false}}
 authorization: {mode: AlwaysAllow}
 # The machine's cgroups, swap, disk and sysctls are not this kubelet's to manage.
