@@ -15,7 +15,7 @@ mapfile -t archives <<<"$built"
 say "Installing Remit in $dir"
 "$hack/cluster.sh" load "$dir" "${archives[@]}"
 in_cluster kubectl apply --kustomize "$repo/config/default"
-in_cluster kubectl wait --for condition=Established --all customresourcedefinitions >/dev/null
 # The image's tag never changes, so nothing else would replace a running manager.
 [[ -z $installed ]] || in_cluster kubectl rollout restart "${manager[@]}"
 in_cluster kubectl rollout status "${manager[@]}" --timeout 3m
+in_cluster kubectl wait --for condition=Established --all customresourcedefinitions >/dev/null

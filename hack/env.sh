@@ -32,6 +32,6 @@ conda_create() {
   command -v micromamba >/dev/null || die "micromamba is not on PATH, and the pinned tools come from conda-forge by it.
 Install it with your package manager, or as https://mamba.readthedocs.io describes, and run this again."
   rm -rf "$1"
-  MAMBA_REGISTER_ENVS=false micromamba create --quiet --yes --root-prefix "$REMIT_CACHE/mamba" \
+  micromamba create --quiet --yes --root-prefix "$REMIT_CACHE/mamba" \
     --override-channels --channel conda-forge --prefix "$@" >&2
 }
