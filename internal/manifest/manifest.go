@@ -1,0 +1,158 @@
+// Package manifest reads Remit's objects from files as kubectl would, and objects to what the API
+// server would, with the file, the line and the likely fix.
+package manifest
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unicode"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+// Set holds the objects that the API server would accept, in file order, each with a namespace.
+type Set struct {
+	Executors    []*v1alpha1.Executor
+	Capabilities []*v1alpha1.Capability
+	Contracts    []*v1alpha1.KnowledgeContract
+	Tasks        []*v1alpha1.AgentTask
+	// Secrets have their stringData merged into Data.
+	Secrets []*corev1.Secret
+
+	origins  map[identity]*object
+	loaded   map[metav1.Object]*object
+	rejected map[identity]bool
+}
+
+// identity is what makes two objects the same one.
+type identity struct{ kind, namespace, name string }
+
+// Problem is one thing that is wrong with a manifest. Parts that don't apply are zero.
+type Problem struct {
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+	Kind    string `json:"kind,omitempty"`
+	Name    string `json:"name,omitempty"`
+	Field   string `json:"field,omitempty"`
+	Message string `json:"message"`
+}
+
+// String gives `file:line: Kind "name": field: message`, with control characters escaped.
+func (p Problem) String() string {
+	place, subject := p.File, p.Kind
+	if p.Line > 0 {
+		place += ":" + strconv.Itoa(p.Line)
+	}
+	if p.Name != "" {
+		subject = strings.TrimSpace(fmt.Sprintf("%s %q", p.Kind, p.Name))
+	}
+	parts := slices.DeleteFunc([]string{place, subject, p.Field, p.Message}, func(s string) bool { return s == "" })
+
+	var text strings.Builder
+	for _, r := range strings.Join(parts, ": ") {
+		if unicode.IsGraphic(r) {
+			text.WriteRune(r)
+		} else {
+			text.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return text.String()
+}
+
+// Load reads sources, each a file, a folder or "-" for stdin, and puts objects that name no namespace
+// in the given one. It returns the objects that are sound and the problems of the rest, in file order.
+func Load(sources []string, stdin io.Reader, namespace string) (*Set, []Problem) {
+	documents := readSources(sources, stdin)
+	inParallel(documents, (*document).decode)
+
+	var objects []*object
+	for _, doc := range documents {
+		objects = append(objects, doc.objects...)
+	}
+	prepareKinds(objects)
+	inParallel(objects, func(o *object) { o.admit(namespace) })
+
+	set := &Set{origins: map[identity]*object{}, loaded: map[metav1.Object]*object{}, rejected: map[identity]bool{}}
+	var problems []Problem
+	for _, o := range objects {
+		problems = append(problems, set.add(o)...)
+	}
+	if len(objects) == 0 {
+		problems = append(problems, Problem{
+			File:    strings.Join(sources, ", "),
+			Message: "no Remit objects found; they have apiVersion " + remitVersion + ", in .yaml, .yml or .json files",
+		})
+	}
+	return set, problems
+}
+
+// Problem places a message about an object of the set at the deepest part of field that its file has.
+// The field is a path such as spec.plan.steps[1].with.path or spec.bindings[0].cli.env[A.B].
+func (s *Set) Problem(obj metav1.Object, field, message string) Problem {
+	if o := s.origin(obj); o != nil {
+		return o.problem(finding{field: field, message: message})
+	}
+	return Problem{Kind: kindName(obj), Name: obj.GetName(), Field: field, Message: message}
+}
+
+// Rejected reports whether the sources held an object of that name that had problems.
+func (s *Set) Rejected(kind, namespace, name string) bool {
+	return s.rejected[identity{kind, namespace, name}]
+}
+
+// origin finds where an object, or a copy of it, was read.
+func (s *Set) origin(obj metav1.Object) *object {
+	if o, ok := s.loaded[obj]; ok {
+		return o
+	}
+	return s.origins[identity{kindName(obj), obj.GetNamespace(), obj.GetName()}]
+}
+
+// add takes o into the set, or returns the problems that keep it out.
+func (s *Set) add(o *object) []Problem {
+	if first, ok := s.origins[o.id]; ok {
+		at := first.problem(finding{})
+		o.report("metadata.name", fmt.Sprintf("already defined at %s:%d; rename or remove one", at.File, at.Line))
+	} else if o.id.name != "" {
+		s.origins[o.id] = o
+	}
+	if len(o.findings) == 0 {
+		s.loaded[o.typed] = o
+		o.kind.collect(s, o.typed)
+		return nil
+	}
+
+	s.rejected[o.id] = true
+	problems := make([]Problem, len(o.findings))
+	for i, f := range o.findings {
+		problems[i] = o.problem(f)
+	}
+	slices.SortFunc(problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Field, b.Field), cmp.Compare(a.Message, b.Message))
+	})
+	return slices.Compact(problems)
+}
+
+// inParallel does work on every item, on as many goroutines as there are cores.
+func inParallel[T any](items []T, work func(T)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(len(items), runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := next.Add(1); i <= int64(len(items)); i = next.Add(1) {
+				work(items[i-1])
+			}
+		})
+	}
+	workers.Wait()
+}
