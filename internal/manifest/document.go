@@ -31,6 +31,8 @@ type document struct {
 	line    int // of the file, at which text starts
 	isJSON  bool
 	notJSON *finding
+	// duplicate is the JSON library's word on a repeated key, for JSON that can't be read as a tree.
+	duplicate string
 
 	// objects are Remit's objects, Secrets, and stand-ins for whatever was too broken to tell.
 	objects []*object
@@ -72,6 +74,9 @@ func (d *document) decode() {
 func (d *document) convert() (value any, suspect bool, fault *finding) {
 	data := d.text
 	if !d.isJSON {
+		if bytes.Contains(d.text, []byte("\r---")) {
+			return nil, false, &finding{line: d.line, message: "lines end in a bare CR, so kubectl would read only the first document; save the file with LF or CRLF"}
+		}
 		if fault := d.checkAliases(); fault != nil {
 			return nil, false, fault
 		}
@@ -89,7 +94,10 @@ func (d *document) convert() (value any, suspect bool, fault *finding) {
 	if err != nil {
 		return nil, false, d.syntaxFinding(err)
 	}
-	return value, suspect || len(duplicates) > 0, nil
+	if len(duplicates) > 0 {
+		suspect, d.duplicate = true, duplicates[0].Error()
+	}
+	return value, suspect, nil
 }
 
 // checkAliases measures what aliases expand to. The YAML library counts nodes, and so lets a long string multiply.

@@ -10,8 +10,9 @@ import (
 	yamlv3 "go.yaml.in/yaml/v3"
 )
 
-// jsonOnly matches what a JSON string may hold and a YAML one may not: half a surrogate pair, or a control character.
-var jsonOnly = lazily(`\\u[dD][0-9a-fA-F]{3}|[\x7f-\x{9f}\x{2028}\x{2029}]`)
+// jsonOnly matches what a JSON string may hold and a YAML one may not: an escaped slash, half a surrogate pair
+// or a control character. It matches an escaped backslash too, so as not to start in the middle of one.
+var jsonOnly = lazily(`\\[\\/]|\\u[dD][0-9a-fA-F]{3}|[\x7f-\x{9f}\x{2028}\x{2029}]`)
 
 // booleans are the words that kubectl's YAML 1.1 reads as true and false, and YAML 1.2 as text.
 var booleans = map[string][]string{
@@ -27,7 +28,12 @@ func (d *document) tree() *yamlv3.Node {
 	d.parse.Do(func() {
 		text := d.text
 		if d.isJSON {
-			text = jsonOnly().ReplaceAllFunc(text, func(match []byte) []byte { return fmt.Appendf(nil, "%x", match) })
+			text = jsonOnly().ReplaceAllFunc(text, func(match []byte) []byte {
+				if string(match) == `\/` {
+					return match[1:]
+				}
+				return fmt.Appendf(nil, "%x", match)
+			})
 		}
 		var parsed yamlv3.Node
 		if d.treeErr = yamlv3.Unmarshal(text, &parsed); d.treeErr == nil && len(parsed.Content) > 0 {
@@ -162,5 +168,7 @@ func (o *object) checkKeys() {
 	}
 	if node, _ := o.doc.locate(o.path); node != nil {
 		walk(node, "")
+	} else if o.doc.duplicate != "" {
+		o.report("", o.doc.duplicate+"; remove one")
 	}
 }

@@ -19,7 +19,7 @@ var (
 	fieldGroup  = lazily(`of the fields in \[([^\]]*)\]`)
 
 	typeNames = map[string]string{
-		"string": "a string", "integer": "a whole number", "number": "a number",
+		"string": "a string", "integer": "a whole number", "int32": "a whole number", "int64": "a whole number", "number": "a number",
 		"boolean": "true or false", "array": "a list", "object": "a mapping",
 	}
 	plainWords = strings.NewReplacer(
@@ -31,8 +31,11 @@ var (
 	)
 )
 
-// durationUnits is the part of v1alpha1.Duration's pattern by which it is known.
-const durationUnits = "(ms|s|m|h)"
+const (
+	// durationUnits is the part of v1alpha1.Duration's pattern by which it is known.
+	durationUnits = "(ms|s|m|h)"
+	notDuration   = "must be a duration such as 30s or 5m"
+)
 
 // reportErrors reports in plain words the errors of the schema and its broken rules, but for those already explained.
 func (o *object) reportErrors(errs, broken field.ErrorList) {
@@ -72,7 +75,7 @@ func fieldOf(err *field.Error) string {
 	return err.Field
 }
 
-// metadataKey is the error's field, down to the label or annotation whose key is at fault.
+// metadataKey is the error's field, down to the label whose key is at fault.
 func metadataKey(err *field.Error) string {
 	if key, ok := err.BadValue.(string); ok && err.Origin == "format=k8s-label-key" {
 		return join(err.Field, key)
@@ -86,6 +89,9 @@ func (o *object) describe(err *field.Error) string {
 	case field.ErrorTypeRequired:
 		return "is required"
 	case field.ErrorTypeTypeInvalid:
+		if o.isDuration(err.Field) {
+			return notDuration
+		}
 		if want, ok := typeNames[firstGroup(wrongType, []byte(err.Detail))]; ok {
 			return "must be " + want + o.typeAdvice(err, want)
 		}
@@ -102,7 +108,7 @@ func (o *object) describe(err *field.Error) string {
 	detail := err.Detail
 	if _, reason, ok := strings.Cut(detail, " in body "); ok {
 		if strings.Contains(reason, durationUnits) {
-			return "must be a duration such as 30s or 5m"
+			return notDuration
 		}
 		detail = plainWords.Replace(reason)
 	}
@@ -133,8 +139,6 @@ func (o *object) typeAdvice(err *field.Error, want string) string {
 	switch {
 	case got == "null":
 		return ", but is empty"
-	case want == "a string" && o.isDuration(err.Field):
-		return " such as 30s or 5m"
 	case want == "a string" && got == "object":
 		return `; quote a value that contains ": " or starts with {`
 	case want == "a string" && got == "array":

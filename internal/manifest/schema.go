@@ -70,6 +70,7 @@ func newSchema(define definition) (*schema, error) {
 	root.Properties["metadata"] = props{Type: "object", Properties: map[string]props{
 		"name": {Type: "string"}, "generateName": {Type: "string"}, "namespace": {Type: "string"},
 		"labels": stringMap(), "annotations": stringMap(),
+		"finalizers": {Type: "array", Items: &apiextensionsv1.JSONSchemaPropsOrArray{Schema: &props{Type: "string"}}},
 	}}
 
 	var internal apiextensions.JSONSchemaProps

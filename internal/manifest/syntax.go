@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -26,6 +27,7 @@ var (
 	kindLine         = lazily(`(?m)(?:^kind|"kind"): *["']?(\w+)`)
 	nameLine         = lazily(`(?m)^metadata:(?:.*\n[ #])*?(?:.*[{,])? *name: *["']?([\w.-]+)`)
 	namespaceLine    = lazily(`(?m)^metadata:(?:.*\n[ #])*?(?:.*[{,])? *namespace: *["']?([\w.-]+)`)
+	noBreakSpace     = lazily(`\x{a0}`)
 	errorLine        = lazily(`^yaml: line (\d+): `)
 )
 
@@ -83,6 +85,9 @@ func (d *document) syntaxFinding(err error) *finding {
 	if rest, ok := strings.CutPrefix(cause, "unknown anchor '"); ok {
 		name, _, _ := strings.Cut(rest, "'")
 		line = 1 + linesBefore(d.text, lazily(`\*`+regexp.QuoteMeta(name)+`([^\w-]|$)`))
+	}
+	if bytes.Contains(d.text, []byte("\u00a0")) {
+		message += fmt.Sprintf("; line %d has a no-break space, which YAML does not take for a space", d.line+linesBefore(d.text, noBreakSpace))
 	}
 	last := bytes.Count(bytes.TrimRight(d.text, " \n"), newline)
 	return &finding{line: d.line + min(max(line-1, 0), last), message: message}
