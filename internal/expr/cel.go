@@ -1,0 +1,170 @@
+// Package expr owns the expressions of manifests: CEL, which decides; ${…} templates, which place its
+// values in strings; and jq, which reshapes.
+package expr
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/common/types"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"remit.dev/remit/internal/value"
+)
+
+const (
+	// MaxLength is the size of the longest CEL expression, in bytes.
+	MaxLength = 8 << 10
+	// MaxTime is the longest that one evaluation may take.
+	MaxTime = 10 * time.Second
+
+	maxDepth        = 64
+	maxCachedLength = 1 << 10
+	checkEvery      = 100
+)
+
+// ErrAbsent says that an expression read an input that was not given.
+var ErrAbsent = errors.New("the input is absent")
+
+// Expr is a CEL expression that has been checked.
+type Expr struct {
+	// Source is the expression as written.
+	Source string
+	// Refs are the variables that it reads.
+	Refs []Ref
+	// Comparisons are the names that it compares a call or an observation with.
+	Comparisons []Comparison
+
+	output  *cel.Type
+	program func() (cel.Program, error)
+}
+
+// A catalogue repeats the same few expressions, and a run meets each again after checking it.
+var compiled, _ = lru.New[string, *Expr](2048)
+
+// Compile checks a CEL expression.
+func Compile(source string) (*Expr, error) {
+	if e, ok := compiled.Get(source); ok {
+		return e, nil
+	}
+	if len(source) > MaxLength {
+		return nil, fmt.Errorf("the expression has %s; the limit is %s", value.Size(len(source)), value.Size(MaxLength))
+	}
+	env, err := environment()
+	if err != nil {
+		return nil, err
+	}
+	parsed, issues := env.Parse(source)
+	if issues.Err() != nil {
+		return nil, explain(env, source, issues)
+	}
+	if err := boundTypes(parsed.NativeRep()); err != nil {
+		return nil, err
+	}
+	checked, issues := env.Check(parsed)
+	if issues.Err() != nil {
+		return nil, explain(env, source, issues)
+	}
+	e := &Expr{Source: source, output: checked.OutputType()}
+	e.Refs, e.Comparisons = inspect(checked.NativeRep())
+	e.program = sync.OnceValues(func() (cel.Program, error) {
+		return env.Program(checked, cel.EvalOptions(cel.OptOptimize), cel.InterruptCheckFrequency(checkEvery))
+	})
+	if len(source) <= maxCachedLength {
+		compiled.Add(source, e)
+	}
+	return e, nil
+}
+
+// MayBeBool reports whether the expression's type allows true or false.
+func (e *Expr) MayBeBool() bool { return e.mayBe(types.BoolKind) }
+
+// MayBeList reports whether the expression's type allows a list.
+func (e *Expr) MayBeList() bool { return e.mayBe(types.ListKind) }
+
+func (e *Expr) mayBe(kind types.Kind) bool {
+	return e.output.Kind() == kind || e.output.Kind() == types.DynKind
+}
+
+// Reads reports whether the expression mentions a variable.
+func (e *Expr) Reads(variable string) bool {
+	for _, ref := range e.Refs {
+		if ref.Variable == variable {
+			return true
+		}
+	}
+	return false
+}
+
+// Eval returns the expression's value. The error wraps ErrAbsent if it read an input that was not
+// given, or came to an empty optional.
+func (e *Expr) Eval(ctx context.Context, vars *Vars) (any, error) {
+	program, err := e.program()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", e.quoted(), err)
+	}
+	bounded, cancel := context.WithTimeout(ctx, MaxTime)
+	defer cancel()
+	out, _, err := program.ContextEval(bounded, vars)
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case bounded.Err() != nil:
+		return nil, fmt.Errorf("%s passed the limit of %s for one expression", e.quoted(), MaxTime)
+	case e.missedInput(err, vars):
+		return nil, fmt.Errorf("%s: %w: %w", e.quoted(), ErrAbsent, err)
+	default:
+		return nil, fmt.Errorf("%s: %w", e.quoted(), err)
+	}
+	v, err := toValue(out)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", e.quoted(), err)
+	}
+	return v, nil
+}
+
+// Bool returns the value of an expression that must be true or false.
+func (e *Expr) Bool(ctx context.Context, vars *Vars) (bool, error) {
+	return evalAs[bool](ctx, e, vars, "true or false")
+}
+
+// List returns the value of an expression that must be a list.
+func (e *Expr) List(ctx context.Context, vars *Vars) ([]any, error) {
+	return evalAs[[]any](ctx, e, vars, "a list")
+}
+
+func evalAs[T bool | []any](ctx context.Context, e *Expr, vars *Vars, want string) (T, error) {
+	v, err := e.Eval(ctx, vars)
+	typed, ok := v.(T)
+	if err == nil && !ok {
+		err = fmt.Errorf("%s is %s, not %s", e.quoted(), value.Kind(v), want)
+	}
+	return typed, err
+}
+
+// missedInput tells a missing input from any other missing key, which is a fault.
+func (e *Expr) missedInput(err error, vars *Vars) bool {
+	key, ok := strings.CutPrefix(err.Error(), "no such key: ")
+	if !ok {
+		return false
+	}
+	for _, ref := range e.Refs {
+		if ref.Variable != Input {
+			continue
+		}
+		if _, found := ref.Lookup(vars); found < len(ref.Path) && ref.Path[found] == key {
+			return true
+		}
+	}
+	return false
+}
+
+func (e *Expr) quoted() string { return quote(e.Source) }
+
+func quote(source string) string { return "`" + value.Line(source, 120) + "`" }

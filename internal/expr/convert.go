@@ -1,0 +1,114 @@
+package expr
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/google/cel-go/common/types"
+	"github.com/google/cel-go/common/types/ref"
+	"github.com/google/cel-go/common/types/traits"
+
+	"remit.dev/remit/internal/value"
+)
+
+// adapter shows values to CEL without copying them.
+type adapter struct{}
+
+func (a adapter) NativeToValue(v any) ref.Val {
+	switch v := v.(type) {
+	case map[string]any:
+		return sortedMap{Mapper: types.NewStringInterfaceMap(a, v), object: v}
+	case []any:
+		return types.NewDynamicList(a, v)
+	case json.Number:
+		if n, err := strconv.ParseUint(string(v), 10, 64); err == nil {
+			return types.Uint(n)
+		}
+		f, _ := v.Float64()
+		return types.Double(f)
+	default:
+		return types.DefaultTypeAdapter.NativeToValue(v)
+	}
+}
+
+// sortedMap iterates in key order, so that the same values always give the same result.
+type sortedMap struct {
+	traits.Mapper
+	object map[string]any
+}
+
+func (m sortedMap) Iterator() traits.Iterator {
+	return types.NewStringList(adapter{}, slices.Sorted(maps.Keys(m.object))).Iterator()
+}
+
+func (m sortedMap) IsZeroValue() bool { return len(m.object) == 0 }
+
+func toValue(v ref.Val) (any, error) {
+	switch v := v.(type) {
+	case types.Null:
+		return nil, nil
+	case types.Bool:
+		return bool(v), nil
+	case types.String:
+		return string(v), nil
+	case types.Int:
+		return int(v), nil
+	case types.Uint:
+		return value.Number(strconv.FormatUint(uint64(v), 10)), nil
+	case types.Double:
+		if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
+			return nil, fmt.Errorf("JSON has no number %v", v)
+		}
+		return value.Float(float64(v)), nil
+	case types.Bytes:
+		return base64.StdEncoding.EncodeToString(v), nil
+	case types.Duration:
+		return v.String(), nil
+	case types.Timestamp:
+		return v.UTC().Format(time.RFC3339Nano), nil
+	case *types.Optional:
+		if !v.HasValue() {
+			return nil, ErrAbsent
+		}
+		return toValue(v.GetValue())
+	case traits.Lister:
+		return toList(v)
+	case traits.Mapper:
+		return toObject(v)
+	default:
+		return nil, fmt.Errorf("JSON has no %s", v.Type().TypeName())
+	}
+}
+
+func toList(from traits.Lister) (any, error) {
+	list := []any{}
+	for it := from.Iterator(); it.HasNext() == types.True; {
+		item, err := toValue(it.Next())
+		if err != nil {
+			return nil, err
+		}
+		list = append(list, item)
+	}
+	return list, nil
+}
+
+func toObject(from traits.Mapper) (any, error) {
+	object := map[string]any{}
+	for it := from.Iterator(); it.HasNext() == types.True; {
+		key := it.Next()
+		name, err := toValue(key)
+		if err != nil {
+			return nil, err
+		}
+		if object[value.Text(name)], err = toValue(from.Get(key)); err != nil {
+			return nil, err
+		}
+	}
+	return object, nil
+}

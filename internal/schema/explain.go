@@ -1,0 +1,41 @@
+package schema
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"remit.dev/remit/internal/value"
+)
+
+// explainValue turns the library's tree of errors into one line that names each field.
+func explainValue(err error) error {
+	const shown = 4
+	root, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return err
+	}
+	printer := message.NewPrinter(language.English)
+	var lines []string
+	for queue := []*jsonschema.ValidationError{root}; len(queue) > 0 && len(lines) < 100; queue = queue[1:] {
+		e := queue[0]
+		if queue = append(queue, e.Causes...); len(e.Causes) > 0 {
+			continue
+		}
+		line := e.ErrorKind.LocalizedString(printer)
+		if len(e.InstanceLocation) > 0 {
+			line = strings.Join(e.InstanceLocation, ".") + ": " + line
+		}
+		lines = append(lines, value.Line(line, 200))
+	}
+	slices.Sort(lines)
+	if lines = slices.Compact(lines); len(lines) > shown {
+		return fmt.Errorf("%s; and more", strings.Join(lines[:shown], "; "))
+	}
+	return errors.New(strings.Join(lines, "; "))
+}

@@ -1,0 +1,33 @@
+package value
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Line makes text fit for a status or a terminal: one line of at most limit bytes, with nothing in it
+// that a terminal would obey. An ellipsis shows where it was cut.
+func Line(text string, limit int) string {
+	const ellipsis = "…"
+	var line strings.Builder
+	gap := false
+	for _, r := range text {
+		if unicode.IsSpace(r) {
+			gap = line.Len() > 0
+			continue
+		}
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			r = utf8.RuneError
+		}
+		if gap {
+			line.WriteByte(' ')
+			gap = false
+		}
+		line.WriteRune(r)
+		if line.Len() > limit {
+			return strings.ToValidUTF8(line.String()[:limit-len(ellipsis)], "") + ellipsis
+		}
+	}
+	return line.String()
+}

@@ -1,0 +1,180 @@
+// Package value owns the one form that users' JSON takes inside Remit, and its canonical encoding.
+//
+// A value is nil, bool, int, float64, json.Number (an integer too large for int), string, []any or
+// map[string]any. CEL, jq and JSON Schema all read that form without a copy, so values are never
+// changed once made.
+package value
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"unsafe"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/itchyny/gojq"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+)
+
+// Decode reads one JSON text. Integers keep every digit, and 1.0 is the same value as 1.
+func Decode(data []byte) (any, error) {
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	v, err := decode(decoder)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("text follows the JSON value")
+	}
+	return v, nil
+}
+
+// DecodeText is Decode for a string.
+func DecodeText(text string) (any, error) { return Decode(view(text)) }
+
+func decode(decoder *jsontext.Decoder) (any, error) {
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	switch token.Kind() {
+	case '{':
+		object := map[string]any{}
+		for decoder.PeekKind() != '}' {
+			name, err := decoder.ReadToken()
+			if err != nil {
+				return nil, err
+			}
+			key := name.String()
+			if object[key], err = decode(decoder); err != nil {
+				return nil, err
+			}
+		}
+		_, err = decoder.ReadToken()
+		return object, err
+	case '[':
+		list := []any{}
+		for decoder.PeekKind() != ']' {
+			item, err := decode(decoder)
+			if err != nil {
+				return nil, err
+			}
+			list = append(list, item)
+		}
+		_, err = decoder.ReadToken()
+		return list, err
+	case '"':
+		return token.String(), nil
+	case '0':
+		return Number(token.String()), nil
+	case 'n':
+		return nil, nil
+	default:
+		return token.Bool(), nil
+	}
+}
+
+// Number returns the value of a JSON number.
+func Number(text string) any {
+	n, err := strconv.Atoi(text)
+	if err == nil {
+		return n
+	}
+	if errors.Is(err, strconv.ErrRange) {
+		return json.Number(text)
+	}
+	// The grammar has been checked, and an exponent out of range gives the nearest float.
+	f, _ := strconv.ParseFloat(text, 64)
+	return Float(f)
+}
+
+// Float returns the value of f, which is an int if it is exactly one.
+func Float(f float64) any {
+	if f == math.Trunc(f) && math.Abs(f) <= 1<<53 {
+		return int(f)
+	}
+	return f
+}
+
+// Of returns the value of a free-form field, or nil if it is unset.
+func Of(field *apiextensionsv1.JSON) any {
+	if field == nil {
+		return nil
+	}
+	// Such a field is only ever filled by a JSON decoder, so its text is valid.
+	v, _ := Decode(field.Raw)
+	return v
+}
+
+// ObjectOf returns the value of a free-form field that holds an object, which is empty if it is unset.
+func ObjectOf(field *apiextensionsv1.JSON) map[string]any {
+	if object, ok := Of(field).(map[string]any); ok {
+		return object
+	}
+	return map[string]any{}
+}
+
+// Encode returns canonical JSON: keys sorted, no spaces.
+func Encode(v any) []byte {
+	// Marshal has no failing case for the types of a value.
+	data, _ := gojq.Marshal(v)
+	return data
+}
+
+// Text returns a string as it is, and any other value as canonical JSON.
+func Text(v any) string {
+	if text, ok := v.(string); ok {
+		return text
+	}
+	return Own(Encode(v))
+}
+
+// Own makes a string of data without copying it. The caller must not use data again.
+func Own(data []byte) string {
+	return unsafe.String(unsafe.SliceData(data), len(data))
+}
+
+// view lends a string's bytes to a function that only reads them.
+func view(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+
+// Digest returns "sha256:" and the hash of text.
+func Digest(text string) string {
+	sum := sha256.Sum256(view(text))
+	return "sha256:" + hex.EncodeToString(sum[:])
+}
+
+// Kind names the JSON type of v, with its article, for messages.
+func Kind(v any) string {
+	switch v.(type) {
+	case nil:
+		return "null"
+	case bool:
+		return "a boolean"
+	case string:
+		return "a string"
+	case []any:
+		return "a list"
+	case map[string]any:
+		return "an object"
+	default:
+		return "a number"
+	}
+}
+
+// Size gives a number of bytes in the unit that suits it, for messages.
+func Size(n int) string {
+	switch {
+	case n >= 1<<20:
+		return fmt.Sprintf("%.4g MiB", float64(n)/(1<<20))
+	case n >= 1<<10:
+		return fmt.Sprintf("%.4g KiB", float64(n)/(1<<10))
+	default:
+		return fmt.Sprintf("%d bytes", n)
+	}
+}
