@@ -51,9 +51,14 @@ type AgentTaskStatus struct {
 	// +optional
 	CompletionTime *metav1.Time `json:"completionTime,omitempty"`
 
-	// Attempt numbers the task's Jobs. A new one follows only a pod that was lost before any Write.
+	// Attempt numbers the task's Jobs. A Job is replaced if its Executors change before it has started,
+	// or if its pod is lost before any Write.
 	// +optional
 	Attempt int32 `json:"attempt,omitempty"`
+
+	// Restarts counts the pods that were lost and replaced.
+	// +optional
+	Restarts int32 `json:"restarts,omitempty"`
 
 	// Resolution is the digest of the contract, capabilities and executors that the task runs with.
 	// +optional

@@ -7,7 +7,7 @@ import (
 
 // AgentTaskSpec is one run of a contract. It is immutable, but for setting cancel.
 // +kubebuilder:validation:ExactlyOneOf=contractRef;contract
-// +kubebuilder:validation:XValidation:rule="self.?contractRef == oldSelf.?contractRef && self.?contract == oldSelf.?contract && self.?input == oldSelf.?input && self.?workspace == oldSelf.?workspace && self.?startTimeout == oldSelf.?startTimeout && self.?ttlSecondsAfterFinished == oldSelf.?ttlSecondsAfterFinished",message="a task's spec is immutable, but for cancel: true; to run something else, create a task with another name"
+// +kubebuilder:validation:XValidation:rule="(has(self.contractRef) ? has(oldSelf.contractRef) && self.contractRef == oldSelf.contractRef : !has(oldSelf.contractRef)) && (has(self.contract) ? has(oldSelf.contract) && self.contract == oldSelf.contract : !has(oldSelf.contract)) && (has(self.input) ? has(oldSelf.input) && self.input == oldSelf.input : !has(oldSelf.input)) && (has(self.workspace) ? has(oldSelf.workspace) && self.workspace == oldSelf.workspace : !has(oldSelf.workspace)) && (has(self.startTimeout) ? has(oldSelf.startTimeout) && self.startTimeout == oldSelf.startTimeout : !has(oldSelf.startTimeout)) && (has(self.ttlSecondsAfterFinished) ? has(oldSelf.ttlSecondsAfterFinished) && self.ttlSecondsAfterFinished == oldSelf.ttlSecondsAfterFinished : !has(oldSelf.ttlSecondsAfterFinished))",message="a task's spec is immutable, but for cancel: true; to run something else, create a task with another name"
 // +kubebuilder:validation:XValidation:rule="!oldSelf.?cancel.orValue(false) || self.?cancel.orValue(false)",message="a cancelled task can't be resumed; create a task with another name"
 type AgentTaskSpec struct {
 	// ContractRef names the KnowledgeContract to run.

@@ -39,7 +39,8 @@ type CapabilitySpec struct {
 	Timeout Duration `json:"timeout,omitempty"`
 
 	// Input is the JSON Schema of a call's input. A string with `format: workspace-path` is refused
-	// if it leads out of the workspace. Without a schema, a call takes no input.
+	// if it leads out of the workspace. A field that `properties` does not list is refused too, unless
+	// the schema sets additionalProperties. Without a schema, any input is taken.
 	// +kubebuilder:validation:Type=object
 	// +optional
 	Input *apiextensionsv1.JSON `json:"input,omitempty"`

@@ -70,6 +70,7 @@ const (
 	ReasonRecordFull      Reason = "RecordFull"
 	ReasonWorkspaceFailed Reason = "WorkspaceFailed"
 	ReasonInterrupted     Reason = "Interrupted"
+	ReasonStartTimeout    Reason = "StartTimeout"
 	ReasonCancelled       Reason = "Cancelled"
 	ReasonNotReached      Reason = "NotReached"
 )

@@ -1,6 +1,11 @@
 package v1alpha1
 
-import "time"
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
 
 // Duration is a length of time, such as 500ms, 30s, 5m or 1h30m.
 //
@@ -39,3 +44,15 @@ type SecretKeyRef struct {
 
 // String returns "name/key".
 func (r SecretKeyRef) String() string { return r.Name + "/" + r.Key }
+
+// In returns the value in a Secret's data, which is nil if the Secret does not exist.
+func (r SecretKeyRef) In(data map[string][]byte) ([]byte, error) {
+	if data == nil {
+		return nil, fmt.Errorf("the Secret %q does not exist", r.Name)
+	}
+	v, ok := data[r.Key]
+	if !ok {
+		return nil, fmt.Errorf("the Secret %q has no key %q; its keys are %q", r.Name, r.Key, slices.Sorted(maps.Keys(data)))
+	}
+	return v, nil
+}

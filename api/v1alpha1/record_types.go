@@ -2,9 +2,6 @@ package v1alpha1
 
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-// TaskUIDLabel ties a Record, Job or pod to its AgentTask.
-const TaskUIDLabel = "remit.dev/task-uid"
-
 // RecordSpec is one chunk of a task's record, which is a sequence of JSON lines.
 // +kubebuilder:validation:XValidation:rule="self == oldSelf",message="a Record is immutable"
 type RecordSpec struct {

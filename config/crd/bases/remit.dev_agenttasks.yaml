@@ -307,10 +307,16 @@ spec:
             x-kubernetes-validations:
             - message: 'a task''s spec is immutable, but for cancel: true; to run
                 something else, create a task with another name'
-              rule: self.?contractRef == oldSelf.?contractRef && self.?contract ==
-                oldSelf.?contract && self.?input == oldSelf.?input && self.?workspace
-                == oldSelf.?workspace && self.?startTimeout == oldSelf.?startTimeout
-                && self.?ttlSecondsAfterFinished == oldSelf.?ttlSecondsAfterFinished
+              rule: '(has(self.contractRef) ? has(oldSelf.contractRef) && self.contractRef
+                == oldSelf.contractRef : !has(oldSelf.contractRef)) && (has(self.contract)
+                ? has(oldSelf.contract) && self.contract == oldSelf.contract : !has(oldSelf.contract))
+                && (has(self.input) ? has(oldSelf.input) && self.input == oldSelf.input
+                : !has(oldSelf.input)) && (has(self.workspace) ? has(oldSelf.workspace)
+                && self.workspace == oldSelf.workspace : !has(oldSelf.workspace))
+                && (has(self.startTimeout) ? has(oldSelf.startTimeout) && self.startTimeout
+                == oldSelf.startTimeout : !has(oldSelf.startTimeout)) && (has(self.ttlSecondsAfterFinished)
+                ? has(oldSelf.ttlSecondsAfterFinished) && self.ttlSecondsAfterFinished
+                == oldSelf.ttlSecondsAfterFinished : !has(oldSelf.ttlSecondsAfterFinished))'
             - message: a cancelled task can't be resumed; create a task with another
                 name
               rule: '!oldSelf.?cancel.orValue(false) || self.?cancel.orValue(false)'
@@ -324,8 +330,9 @@ spec:
               under 64 KiB.
             properties:
               attempt:
-                description: Attempt numbers the task's Jobs. A new one follows only
-                  a pod that was lost before any Write.
+                description: |-
+                  Attempt numbers the task's Jobs. A Job is replaced if its Executors change before it has started,
+                  or if its pod is lost before any Write.
                 format: int32
                 type: integer
               bindings:
@@ -528,6 +535,10 @@ spec:
                 description: Resolution is the digest of the contract, capabilities
                   and executors that the task runs with.
                 type: string
+              restarts:
+                description: Restarts counts the pods that were lost and replaced.
+                format: int32
+                type: integer
               result:
                 description: Result is what the plan produced.
                 x-kubernetes-preserve-unknown-fields: true

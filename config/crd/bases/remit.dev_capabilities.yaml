@@ -178,7 +178,8 @@ spec:
               input:
                 description: |-
                   Input is the JSON Schema of a call's input. A string with `format: workspace-path` is refused
-                  if it leads out of the workspace. Without a schema, a call takes no input.
+                  if it leads out of the workspace. A field that `properties` does not list is refused too, unless
+                  the schema sets additionalProperties. Without a schema, any input is taken.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               output:

@@ -1,0 +1,6 @@
+resources:
+  - bases/remit.dev_agenttasks.yaml
+  - bases/remit.dev_capabilities.yaml
+  - bases/remit.dev_executors.yaml
+  - bases/remit.dev_knowledgecontracts.yaml
+  - bases/remit.dev_records.yaml

@@ -1,0 +1,174 @@
+package record
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+// Outline is what a record's entries add up to. Its zero value is an empty record.
+type Outline struct {
+	// Keep is how many of the latest observations to hold; zero holds all.
+	Keep int
+
+	Header  *Header
+	Started time.Time
+	Ended   time.Time
+	End     *End
+
+	// Attempt is the latest one to have started. It is Live until it is lost or the record ends.
+	Attempt Start
+	Live    bool
+	// Since is when it started, or was lost.
+	Since time.Time
+	// Reported counts the entries of this attempt's runner.
+	Reported int
+	// Loss is why the last attempt was lost.
+	Loss string
+
+	Commit       string
+	Observations []v1alpha1.Observation
+	Calls        int32
+	LastSeq      int32
+	Result       json.RawMessage
+	Criteria     []v1alpha1.CriterionStatus
+
+	// Wrote is true once the intent of any Write is in the record.
+	Wrote bool
+	// Unanswered are the intents that have no observation yet.
+	Unanswered []Intent
+	// Unknown is the first Write that may or may not have happened.
+	Unknown *v1alpha1.Observation
+}
+
+// Apply adds one entry. A sealed record takes no more.
+func (o *Outline) Apply(e Entry) {
+	if o.End != nil {
+		return
+	}
+	if e.FromRunner() {
+		o.Reported++
+	}
+	switch {
+	case e.Header != nil:
+		o.Header, o.Started = e.Header, e.Time
+	case e.Start != nil:
+		o.Attempt, o.Since, o.Live, o.Reported = *e.Start, e.Time, true, 0
+	case e.Lost != nil:
+		o.Live, o.Since, o.Loss, o.Result, o.Criteria = false, e.Time, e.Lost.Message, nil, nil
+	case e.Checkout != nil:
+		o.Commit = e.Checkout.Commit
+	case e.Intent != nil:
+		o.Wrote, o.LastSeq = true, max(o.LastSeq, e.Intent.Seq)
+		o.Unanswered = append(o.Unanswered, *e.Intent)
+	case e.Observation != nil:
+		o.observe(e.Observation.Observation)
+	case e.Result != nil:
+		o.Result = e.Result.Value
+	case e.Criterion != nil:
+		o.Criteria = append(o.Criteria, *e.Criterion)
+	case e.End != nil:
+		o.End, o.Ended, o.Live = e.End, e.Time, false
+	}
+}
+
+// ApplyLines adds the entries of a stored record.
+func (o *Outline) ApplyLines(lines []byte) error {
+	for line := range bytes.Lines(lines) {
+		e, err := Parse(line)
+		if err != nil {
+			return err
+		}
+		o.Apply(e)
+	}
+	return nil
+}
+
+func (o *Outline) observe(observation v1alpha1.Observation) {
+	o.Calls++
+	o.LastSeq = max(o.LastSeq, observation.Seq)
+	o.Unanswered = slices.DeleteFunc(o.Unanswered, func(i Intent) bool { return i.Seq == observation.Seq })
+	if observation.Outcome == v1alpha1.OutcomeUnknown && o.Unknown == nil {
+		o.Unknown = &observation
+	}
+	at, _ := slices.BinarySearchFunc(o.Observations, observation.Seq, func(have v1alpha1.Observation, seq int32) int {
+		return cmp.Compare(have.Seq, seq)
+	})
+	o.Observations = slices.Insert(o.Observations, at, observation)
+	if o.Keep > 0 && len(o.Observations) > o.Keep {
+		o.Observations = o.Observations[1:]
+	}
+}
+
+// Clone returns a copy that later entries leave alone.
+func (o *Outline) Clone() *Outline {
+	clone := *o
+	clone.Observations = slices.Clone(o.Observations)
+	clone.Criteria = slices.Clone(o.Criteria)
+	clone.Unanswered = slices.Clone(o.Unanswered)
+	return &clone
+}
+
+// Seal returns the entries that end a record whose runner will report no more.
+func (o *Outline) Seal(failure *Failure) []Entry {
+	var entries []Entry
+	for _, intent := range o.Unanswered {
+		entries = append(entries, Entry{Observation: &Observation{
+			Observation: v1alpha1.Observation{
+				Seq: intent.Seq, Step: intent.Step, Capability: intent.Capability, Binding: intent.Binding,
+				Outcome: v1alpha1.OutcomeUnknown, Summary: "the runner was lost before it reported an answer",
+			},
+			Effect: v1alpha1.EffectWrite,
+		}})
+	}
+	return append(entries, Entry{End: &End{Failure: failure.clipped(), Imposed: true}})
+}
+
+// Verdict judges a sealed record. It returns nil only if the record holds a result, a pass for every
+// criterion of its Resolution, and no Write of unknown outcome.
+func (o *Outline) Verdict() *Failure {
+	failure := o.End.Failure
+	if failure == nil {
+		failure = o.judge()
+	}
+	if o.Unknown == nil || failure != nil && failure.Reason == v1alpha1.ReasonOutcomeUnknown {
+		return failure
+	}
+	doubt := fmt.Sprintf("call %d (%s) may or may not have taken effect", o.Unknown.Seq, o.Unknown.Capability)
+	if failure == nil {
+		return Failf(v1alpha1.ReasonOutcomeUnknown, "%s: %s", doubt, o.Unknown.Summary)
+	}
+	return Failf(failure.Reason, "%s; %s", failure.Message, doubt)
+}
+
+func (o *Outline) judge() *Failure {
+	if o.Header == nil || o.Result == nil {
+		return Failf(v1alpha1.ReasonInvalidResult, "the record ends without a result")
+	}
+	var names []string
+	var first string
+	for _, criterion := range o.Header.Resolution.Contract.SuccessCriteria {
+		judged := v1alpha1.CriterionStatus{Message: "the record has no verdict on it"}
+		if i := slices.IndexFunc(o.Criteria, func(c v1alpha1.CriterionStatus) bool { return c.Name == criterion.Name }); i >= 0 {
+			judged = o.Criteria[i]
+		}
+		if !judged.Passed {
+			names = append(names, fmt.Sprintf("%q", criterion.Name))
+			first = cmp.Or(first, judged.Message)
+		}
+	}
+	switch len(names) {
+	case 0:
+		return nil
+	case 1:
+		return Failf(v1alpha1.ReasonCriteriaFailed, "criterion %s failed: %s", names[0], first)
+	default:
+		return Failf(v1alpha1.ReasonCriteriaFailed, "criteria %s failed; the first: %s", strings.Join(names, ", "), first)
+	}
+}

@@ -1,0 +1,127 @@
+package record
+
+import (
+	"context"
+	"sync"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/value"
+)
+
+// How a run shares out its record.
+const (
+	// Small values are kept until the record has this size, so that a long run still has room for its calls.
+	valuesUntil = 2 << 20
+	// MaxValue is the size of the largest input or value that an observation keeps.
+	MaxValue = 8 << 10
+	// maxIntent is the size of the largest input that an intent keeps.
+	maxIntent = 64 << 10
+	// reserve is left for the calls under way, the criteria and the end.
+	reserve = 256 << 10
+
+	// MaxSummary is the length of the longest summary.
+	MaxSummary = 160
+)
+
+// Sink takes a run's entries, in order: the stream to the manager, or the memory of `remit run`.
+type Sink interface {
+	// Send takes a line without waiting for it to be stored.
+	Send(line []byte)
+	// Sync returns once every line sent so far is stored.
+	Sync(ctx context.Context) error
+}
+
+// Writer writes a runner's entries, and keeps the record within MaxBytes.
+type Writer struct {
+	sink Sink
+
+	mu   sync.Mutex
+	used int
+}
+
+// NewWriter continues a record that has this many bytes already.
+func NewWriter(sink Sink, used int) *Writer { return &Writer{sink: sink, used: used} }
+
+// Write adds an entry of bounded size, for which there is always room.
+func (w *Writer) Write(e Entry) { w.send(e.Line()) }
+
+func (w *Writer) send(line []byte) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.used += len(line)
+	w.sink.Send(line)
+}
+
+func (w *Writer) size() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.used
+}
+
+// Room returns a failure if the record can't take another call.
+func (w *Writer) Room() error {
+	if w.size() > MaxBytes-reserve {
+		return Failf(v1alpha1.ReasonRecordFull, "the task's record has reached its limit of %s; split the work into several tasks", value.Size(MaxBytes))
+	}
+	return nil
+}
+
+// Intend stores a Write's intent. The Write may be sent only if it returns nil.
+func (w *Writer) Intend(ctx context.Context, intent Intent, input map[string]any) error {
+	limit := MaxValue
+	if w.size() < MaxBytes/2 {
+		limit = maxIntent
+	}
+	intent.Input = datum(input, limit)
+	w.Write(Entry{Intent: &intent})
+	return w.sink.Sync(ctx)
+}
+
+// Observe completes an observation with what is known of the call's value, or of why there is none, and
+// writes it.
+func (w *Writer) Observe(o *Observation, input map[string]any, v any, problem error) {
+	limit := MaxSummary
+	if w.size() < valuesUntil {
+		limit = MaxValue
+	}
+	o.Input = datum(input, limit)
+	if problem != nil {
+		o.Summary = value.Line(problem.Error(), MaxSummary)
+		if message := value.Line(problem.Error(), MaxMessage); message != o.Summary {
+			o.Message = message
+		}
+	} else {
+		text := value.Text(v)
+		o.Bytes, o.Digest, o.Summary = int64(len(text)), value.Digest(text), value.Line(text, MaxSummary)
+		if limit == MaxValue && len(text) <= limit {
+			o.Value = value.Encode(v)
+		}
+	}
+	w.Write(Entry{Observation: o})
+}
+
+func datum(v map[string]any, limit int) Datum {
+	encoded := value.Encode(v)
+	if len(encoded) <= limit {
+		return Datum{Value: encoded}
+	}
+	text := value.Own(encoded)
+	return Datum{Bytes: len(text), Digest: value.Digest(text), Head: value.Line(text, MaxSummary)}
+}
+
+// Result writes the result whole, or fails with its size and the limit.
+func (w *Writer) Result(v any) error {
+	line := Entry{Result: &Result{Value: value.Encode(v)}}.Line()
+	if room := max(MaxBytes-reserve-w.size(), MaxValue); len(line) > room {
+		return Failf(v1alpha1.ReasonRecordFull, "the result has %s, and the record has room for %s of its %s; return less in plan.result",
+			value.Size(len(line)), value.Size(room), value.Size(MaxBytes))
+	}
+	w.send(line)
+	return nil
+}
+
+// End seals the record, and returns once it is stored.
+func (w *Writer) End(ctx context.Context, failure *Failure) error {
+	w.Write(Entry{End: &End{Failure: failure.clipped()}})
+	return w.sink.Sync(ctx)
+}

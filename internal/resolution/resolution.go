@@ -1,0 +1,95 @@
+// Package resolution is the frozen input of a run: what the resolver decided, and the task that it serves.
+package resolution
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/value"
+)
+
+// The defaults of what a manifest leaves unset.
+const (
+	DefaultCalls       = 1000
+	DefaultTime        = 30 * time.Minute
+	DefaultCallTimeout = time.Minute
+)
+
+// Resolution is a contract with everything that it needs. It holds no credential and nothing of one task.
+type Resolution struct {
+	// ContractName is empty for a task's inline contract.
+	ContractName string                         `json:"contractName,omitempty"`
+	Contract     v1alpha1.KnowledgeContractSpec `json:"contract"`
+	Capabilities []Capability                   `json:"capabilities,omitempty"`
+	Executors    []Executor                     `json:"executors,omitempty"`
+}
+
+// Capability is a granted action. Its spec has only the bindings that the run may use, best first.
+type Capability struct {
+	Name   string                  `json:"name"`
+	Spec   v1alpha1.CapabilitySpec `json:"spec"`
+	Reason string                  `json:"reason"`
+}
+
+// Executor is an Executor that some binding of the run uses.
+type Executor struct {
+	Name string                `json:"name"`
+	Spec v1alpha1.ExecutorSpec `json:"spec"`
+}
+
+// Task is what one task adds to a Resolution.
+type Task struct {
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+	UID       string `json:"uid"`
+	// Input is canonical JSON, with the contract's defaults filled in.
+	Input json.RawMessage        `json:"input"`
+	Git   *v1alpha1.GitWorkspace `json:"git,omitempty"`
+}
+
+// Digest identifies the Resolution by its canonical JSON.
+func (r *Resolution) Digest() string {
+	// Neither step can fail on structs that were themselves decoded from JSON.
+	encoded, _ := json.Marshal(r)
+	canonical, _ := value.Decode(encoded)
+	return value.Digest(value.Text(canonical))
+}
+
+// Calls is the most calls that an attempt may make.
+func (r *Resolution) Calls() int {
+	if r.Contract.Budget.Calls == 0 {
+		return DefaultCalls
+	}
+	return int(r.Contract.Budget.Calls)
+}
+
+// Time is the longest that an attempt may run.
+func (r *Resolution) Time() time.Duration { return r.Contract.Budget.Time.Or(DefaultTime) }
+
+// UsesWorkspace reports whether any Executor sees the task's files.
+func (r *Resolution) UsesWorkspace() bool {
+	return slices.ContainsFunc(r.Executors, func(e Executor) bool { return e.Spec.UsesWorkspace() })
+}
+
+// Secrets returns every Secret value that the run is given.
+func (r *Resolution) Secrets() []v1alpha1.SecretKeyRef {
+	var refs []v1alpha1.SecretKeyRef
+	for _, e := range r.Executors {
+		refs = append(refs, e.Spec.Secrets()...)
+	}
+	return refs
+}
+
+// Chosen describes each capability's best binding.
+func (r *Resolution) Chosen() []v1alpha1.ChosenBinding {
+	var chosen []v1alpha1.ChosenBinding
+	for _, c := range r.Capabilities {
+		best := &c.Spec.Bindings[0]
+		chosen = append(chosen, v1alpha1.ChosenBinding{
+			Capability: c.Name, Binding: best.Name, Executor: best.Executor, Mechanism: best.Mechanism(), Reason: c.Reason,
+		})
+	}
+	return chosen
+}
