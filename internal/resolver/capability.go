@@ -1,0 +1,59 @@
+package resolver
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/expr"
+	"remit.dev/remit/internal/schema"
+	"remit.dev/remit/internal/value"
+)
+
+var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+func checkCapability(spec *v1alpha1.CapabilitySpec) (problems Problems) {
+	path := field.NewPath("spec")
+	problems.checkDuration(path.Child("timeout"), spec.Timeout)
+	input, err := schema.Compile(spec.Input)
+	if !problems.check(path.Child("input"), err) {
+		return problems
+	}
+	_, err = schema.Compile(spec.Output)
+	problems.check(path.Child("output"), err)
+
+	for i, example := range spec.Examples {
+		if example.With != nil {
+			_, _, err := input.Admit(value.ObjectOf(example.With))
+			problems.check(path.Child("examples").Index(i).Child("with"), err)
+		}
+	}
+	s := newScope(&problems, input)
+	for i := range spec.Bindings {
+		checkBinding(&spec.Bindings[i], path.Child("bindings").Index(i), s)
+	}
+	return problems
+}
+
+func checkBinding(binding *v1alpha1.Binding, path *field.Path, s scope) {
+	if binding.Transform != "" {
+		_, err := expr.CompileFilter(binding.Transform)
+		s.problems.check(path.Child("transform"), err)
+	}
+	path = path.Child(string(binding.Mechanism()))
+	switch {
+	case binding.MCP != nil:
+		s.tree(value.Of(binding.MCP.Arguments), path.Child("arguments"))
+	case binding.CLI != nil:
+		checkCommand(binding.CLI, path, s)
+		for _, name := range slices.Sorted(maps.Keys(binding.CLI.Env)) {
+			if !identifier.MatchString(name) {
+				s.problems.invalid(path.Child("env").Key(name), "a variable's name has only letters, digits and _")
+			}
+			s.template(binding.CLI.Env[name], path.Child("env").Key(name))
+		}
+	}
+}

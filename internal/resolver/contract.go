@@ -1,0 +1,190 @@
+package resolver
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/expr"
+	"remit.dev/remit/internal/schema"
+	"remit.dev/remit/internal/status"
+	"remit.dev/remit/internal/suggest"
+	"remit.dev/remit/internal/value"
+)
+
+var (
+	effects  = []string{string(v1alpha1.EffectRead), string(v1alpha1.EffectWorkspace), string(v1alpha1.EffectWrite)}
+	outcomes = []string{string(v1alpha1.OutcomeOk), string(v1alpha1.OutcomeError), string(v1alpha1.OutcomeDenied), string(v1alpha1.OutcomeUnknown)}
+)
+
+// contractCheck checks one contract's expressions and calls.
+type contractCheck struct {
+	spec      *v1alpha1.KnowledgeContractSpec
+	catalogue Catalogue
+	problems  Problems
+}
+
+func checkContract(spec *v1alpha1.KnowledgeContractSpec, path *field.Path, catalogue Catalogue) Problems {
+	c := &contractCheck{spec: spec, catalogue: catalogue}
+	c.problems.checkDuration(path.Child("budget", "time"), spec.Budget.Time)
+	input, err := schema.Compile(spec.Input)
+	c.problems.check(path.Child("input"), err)
+	_, err = schema.Compile(spec.Output)
+	c.problems.check(path.Child("output"), err)
+
+	s := newScope(&c.problems, input)
+	s.more = c.names
+	for i, constraint := range spec.Constraints {
+		if constraint.Deny != "" {
+			s.with(expr.Call, expr.Observations).condition(constraint.Deny, path.Child("constraints").Index(i).Child("deny"))
+		}
+	}
+	c.plan(path.Child("plan"), s)
+	c.criteria(path.Child("successCriteria"), s.with(expr.Observations))
+	return c.problems
+}
+
+func (c *contractCheck) plan(path *field.Path, s scope) {
+	var earlier []string
+	for i := range c.spec.Plan.Steps {
+		step, at := &c.spec.Plan.Steps[i], path.Child("steps").Index(i)
+		if !identifier.MatchString(step.Name) || slices.Contains([]string{"in", "true", "false", "null"}, step.Name) {
+			c.problems.invalid(at.Child("name"), "%q is not an identifier; use letters, digits and _, so that steps.NAME can be read", step.Name)
+		}
+		inStep := s.withFields(expr.Steps, earlier)
+		if step.ForEach != "" {
+			if e := inStep.bare(step.ForEach, at.Child("forEach")); e != nil && !e.MayBeList() {
+				c.problems.invalid(at.Child("forEach"), "must be a list, and `%s` never is", step.ForEach)
+			}
+			inStep = inStep.with(expr.Item)
+		}
+		if step.When != "" {
+			inStep.condition(step.When, at.Child("when"))
+		}
+		c.call(&step.Call, at, inStep)
+		earlier = append(earlier, step.Name)
+	}
+	s.withFields(expr.Steps, earlier).tree(value.Of(c.spec.Plan.Result), path.Child("result"))
+}
+
+func (c *contractCheck) criteria(path *field.Path, s scope) {
+	if result, ok := value.Of(c.spec.Plan.Result).(map[string]any); ok {
+		s = s.withFields(expr.Result, slices.Collect(maps.Keys(result)))
+	} else {
+		s = s.with(expr.Result)
+	}
+	for i, criterion := range c.spec.SuccessCriteria {
+		at, inCriterion := path.Index(i), s
+		if check := criterion.Check; check != nil {
+			if capability := c.call(check, at.Child("check"), s); capability != nil && capability.Spec.Effect == v1alpha1.EffectWrite {
+				c.problems.invalid(at.Child("check", "call"), "a check can't call %q, which is a Write; make it a step, and check its effect with a read", check.Call)
+			}
+			inCriterion = s.with(expr.Check)
+		}
+		inCriterion.condition(criterion.Expect, at.Child("expect"))
+	}
+}
+
+// call checks one call, and returns its Capability if that is granted and exists.
+func (c *contractCheck) call(call *v1alpha1.Call, path *field.Path, s scope) *v1alpha1.Capability {
+	with := value.ObjectOf(call.With)
+	s.tree(with, path.Child("with"))
+
+	capability := c.catalogue.Capability(call.Call)
+	if !slices.Contains(c.spec.Capabilities, call.Call) {
+		hint := suggest.Hint(call.Call, c.spec.Capabilities)
+		if hint == "" || capability != nil {
+			hint = "; add it to the contract's capabilities"
+		}
+		c.problems.invalid(path.Child("call"), "capability %q is not granted%s", call.Call, hint)
+		return nil
+	}
+	if capability == nil {
+		return nil
+	}
+
+	// A schema that does not compile is reported with its own Capability.
+	input, _ := schema.Compile(capability.Spec.Input)
+	fits := true
+	for _, name := range slices.Sorted(maps.Keys(with)) {
+		if err := input.Knows(name); err != nil {
+			c.problems.invalid(child(path.Child("with"), name), "capability %q: %v", call.Call, err)
+			fits = false
+		}
+	}
+	for _, name := range input.Required() {
+		if _, given := with[name]; fits && !given {
+			c.problems.invalid(path.Child("with"), "capability %q needs the input %q", call.Call, name)
+		}
+	}
+	return capability
+}
+
+// names refuses a comparison with something that does not exist: a typo must not disarm a guard.
+func (c *contractCheck) names(e *expr.Expr, path *field.Path) {
+	for _, comparison := range e.Comparisons {
+		name := comparison.Literal
+		switch comparison.Field {
+		case "capability":
+			if !slices.Contains(c.spec.Capabilities, name) && c.catalogue.Capability(name) == nil {
+				c.problems.need(name, v1alpha1.ReasonCapabilityNotFound, path, "`%s` names the capability %q, which does not exist%s", value.Line(e.Source, 120),
+					name, suggest.Hint(name, slices.Concat(c.spec.Capabilities, c.catalogue.CapabilityNames())))
+			}
+		case "effect":
+			c.oneOf(path, "an effect", name, effects)
+		case "outcome":
+			c.oneOf(path, "an outcome", name, outcomes)
+		case "step":
+			steps := []string{""}
+			for _, step := range c.spec.Plan.Steps {
+				steps = append(steps, step.Name)
+			}
+			c.oneOf(path, "a step", name, steps)
+		}
+	}
+	for _, ref := range e.Refs {
+		if ref.Variable == expr.Call && len(ref.Path) > 1 && ref.Path[0] == "input" {
+			c.problems.check(path, c.anyTakes(ref.Path[1]))
+		}
+	}
+}
+
+func (c *contractCheck) oneOf(path *field.Path, what, name string, known []string) {
+	if !slices.Contains(known, name) {
+		c.problems.invalid(path, "%q is not %s%s", name, what, suggest.Hint(name, known))
+	}
+}
+
+// anyTakes returns an error unless some granted capability may be called with a field of this name.
+func (c *contractCheck) anyTakes(name string) (err error) {
+	for _, granted := range c.spec.Capabilities {
+		capability := c.catalogue.Capability(granted)
+		if capability == nil {
+			return nil
+		}
+		input, _ := schema.Compile(capability.Spec.Input)
+		if err = input.Knows(name); err == nil {
+			return nil
+		}
+	}
+	return err
+}
+
+// DescribeContract sums up a contract that is ready. It names each constraint that is only advice, which
+// a reader could take for a guard.
+func DescribeContract(spec *v1alpha1.KnowledgeContractSpec) string {
+	text := status.Count(len(spec.Capabilities), "capability", "capabilities") + " bound"
+	var advice []string
+	for _, constraint := range spec.Constraints {
+		if constraint.Deny == "" {
+			advice = append(advice, constraint.Name)
+		}
+	}
+	if len(advice) > 0 {
+		text += "; advice only, not enforced: " + strings.Join(advice, ", ")
+	}
+	return text
+}

@@ -1,0 +1,47 @@
+package resolver
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/suggest"
+)
+
+var standardResources = []string{"cpu", "memory", "ephemeral-storage"}
+
+// Executor checks an Executor.
+func Executor(executor *v1alpha1.Executor) (problems Problems) {
+	_, options := executor.Spec.Container()
+	if options.Resources == nil {
+		return nil
+	}
+	path := field.NewPath("spec", string(executor.Spec.Mechanism()), "resources")
+	checkQuantities(options.Resources.Requests, path.Child("requests"), &problems)
+	checkQuantities(options.Resources.Limits, path.Child("limits"), &problems)
+
+	resources := resolution.Resources(options.Resources)
+	for _, name := range slices.Sorted(maps.Keys(options.Resources.Requests)) {
+		request := resources.Requests[corev1.ResourceName(name)]
+		if limit, ok := resources.Limits[corev1.ResourceName(name)]; ok && request.Cmp(limit) > 0 {
+			problems.invalid(path.Child("requests").Key(name), "%s is more than the limit, %s", &request, &limit)
+		}
+	}
+	return problems
+}
+
+func checkQuantities(list map[string]apiextensionsv1.JSON, path *field.Path, problems *Problems) {
+	for _, name := range slices.Sorted(maps.Keys(list)) {
+		if !slices.Contains(standardResources, name) && !strings.Contains(name, "/") && !strings.HasPrefix(name, corev1.ResourceHugePagesPrefix) {
+			problems.invalid(path.Key(name), "%q is not a resource%s", name, suggest.Hint(name, standardResources))
+		}
+		_, err := resolution.Quantity(list[name])
+		problems.check(path.Key(name), err)
+	}
+}

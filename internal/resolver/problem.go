@@ -1,0 +1,81 @@
+package resolver
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+// maxProblems bounds the work that one broken object can cause.
+const maxProblems = 100
+
+// Problem is one reason why an object can't be used.
+type Problem struct {
+	Reason v1alpha1.Reason
+	// Field is the path of the field at fault, if it is one field.
+	Field   string
+	Message string
+	// Needs names the other object that is missing or not ready, if that is the cause.
+	Needs string
+}
+
+// Permanent reports whether only a change to the object itself can mend the problem.
+func (p Problem) Permanent() bool {
+	return p.Reason == v1alpha1.ReasonInvalid || p.Reason == v1alpha1.ReasonInvalidInput
+}
+
+// Problems are all that is wrong with one object.
+type Problems []Problem
+
+// Main returns the problem to report when there is room for one: the first that waiting can't mend.
+func (p Problems) Main() Problem {
+	return p[max(slices.IndexFunc(p, Problem.Permanent), 0)]
+}
+
+// String gives the main problem, and the number of others.
+func (p Problems) String() string {
+	main := p.Main()
+	text := main.Message
+	if main.Permanent() && main.Field != "" {
+		text = main.Field + ": " + text
+	}
+	if len(p) > 1 {
+		text += fmt.Sprintf(" (and %d more; `remit validate` lists them)", len(p)-1)
+	}
+	return text
+}
+
+func (p *Problems) add(reason v1alpha1.Reason, path *field.Path, format string, args ...any) {
+	p.need("", reason, path, format, args...)
+}
+
+func (p *Problems) need(name string, reason v1alpha1.Reason, path *field.Path, format string, args ...any) {
+	problem := Problem{Reason: reason, Message: fmt.Sprintf(format, args...), Needs: name}
+	if path != nil {
+		problem.Field = path.String()
+	}
+	if len(*p) < maxProblems && !slices.Contains(*p, problem) {
+		*p = append(*p, problem)
+	}
+}
+
+func (p *Problems) invalid(path *field.Path, format string, args ...any) {
+	p.add(v1alpha1.ReasonInvalid, path, format, args...)
+}
+
+// check adds err as a problem of the field, and reports whether there was none.
+func (p *Problems) check(path *field.Path, err error) bool {
+	if err != nil {
+		p.invalid(path, "%v", err)
+	}
+	return err == nil
+}
+
+func (p *Problems) checkDuration(path *field.Path, d v1alpha1.Duration) {
+	if d.Or(1) <= 0 {
+		p.invalid(path, "must be longer than zero; leave it out for the default")
+	}
+}

@@ -1,0 +1,120 @@
+package resolver
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"remit.dev/remit/internal/expr"
+	"remit.dev/remit/internal/schema"
+	"remit.dev/remit/internal/suggest"
+)
+
+// maxExpressions bounds the time that checking one object can take.
+const maxExpressions = 4096
+
+// scope checks the expressions that stand in one place of a manifest against what they can see there.
+type scope struct {
+	problems *Problems
+	// seen counts the object's expressions.
+	seen *int
+
+	variables []string
+	input     *schema.Schema
+	// fields lists what may be selected from a variable, where that is known.
+	fields map[string][]string
+	// more makes the checks that need more than the scope.
+	more func(e *expr.Expr, path *field.Path)
+}
+
+func newScope(problems *Problems, input *schema.Schema) scope {
+	return scope{problems: problems, seen: new(int), input: input, variables: []string{expr.Task, expr.Workspace, expr.Input}}
+}
+
+func (s scope) with(variables ...string) scope {
+	s.variables = slices.Concat(s.variables, variables)
+	return s
+}
+
+func (s scope) withFields(variable string, fields []string) scope {
+	s.fields = map[string][]string{variable: fields}
+	return s.with(variable)
+}
+
+// bare checks a field that is one CEL expression. It returns nil if that does not compile.
+func (s scope) bare(source string, path *field.Path) *expr.Expr {
+	e, err := expr.Compile(source)
+	if !s.problems.check(path, err) {
+		return nil
+	}
+	s.check(e, path)
+	return e
+}
+
+func (s scope) condition(source string, path *field.Path) {
+	if e := s.bare(source, path); e != nil && !e.MayBeBool() {
+		s.problems.invalid(path, "must be true or false, and `%s` never is", source)
+	}
+}
+
+// template checks a string with ${…} in it. It returns nil if that does not parse.
+func (s scope) template(source string, path *field.Path) expr.Template {
+	if *s.seen += strings.Count(source, "${"); *s.seen > maxExpressions {
+		s.problems.invalid(path.Root(), "has more than %d expressions; split it", maxExpressions)
+		return nil
+	}
+	template, err := expr.Parse(source)
+	s.problems.check(path, err)
+	for _, e := range template.Exprs() {
+		s.check(e, path)
+	}
+	return template
+}
+
+// tree checks every string of a value.
+func (s scope) tree(v any, path *field.Path) {
+	switch v := v.(type) {
+	case string:
+		s.template(v, path)
+	case []any:
+		for i, item := range v {
+			s.tree(item, path.Index(i))
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			s.tree(v[key], child(path, key))
+		}
+	}
+}
+
+func child(path *field.Path, key string) *field.Path {
+	if identifier.MatchString(key) {
+		return path.Child(key)
+	}
+	return path.Key(key)
+}
+
+func (s scope) check(e *expr.Expr, path *field.Path) {
+	for _, ref := range e.Refs {
+		fields, known := s.fields[ref.Variable]
+		switch {
+		case !slices.Contains(s.variables, ref.Variable):
+			s.problems.invalid(path, "%q can't be read here%s; this field sees %s", ref.Variable, needs[ref.Variable], strings.Join(s.variables, ", "))
+		case len(ref.Path) == 0:
+		case ref.Variable == expr.Input:
+			s.problems.check(path, s.input.Knows(ref.Path[0]))
+		case known && !slices.Contains(fields, ref.Path[0]):
+			s.problems.invalid(path, lacks[ref.Variable]+"%s", ref.Path[0], suggest.Hint(ref.Path[0], fields))
+		}
+	}
+	if s.more != nil {
+		s.more(e, path)
+	}
+}
+
+var (
+	needs = map[string]string{expr.Item: " without forEach", expr.Check: " without a check"}
+	lacks = map[string]string{expr.Steps: "no earlier step is named %q", expr.Result: "plan.result has no field %q"}
+)

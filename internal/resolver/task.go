@@ -1,0 +1,88 @@
+package resolver
+
+import (
+	"net/url"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/schema"
+	"remit.dev/remit/internal/suggest"
+	"remit.dev/remit/internal/value"
+)
+
+// Task resolves an AgentTask's contract and holds its input to it. The outcome is the header of its record.
+func Task(task *v1alpha1.AgentTask, catalogue Catalogue) (*record.Header, Problems) {
+	spec := field.NewPath("spec")
+	r, problems := contractOf(task, spec, catalogue)
+	problems.checkDuration(spec.Child("startTimeout"), task.Spec.StartTimeout)
+
+	frozen := resolution.Task{Name: task.Name, Namespace: task.Namespace, UID: string(task.UID)}
+	if task.Spec.Workspace != nil {
+		frozen.Git = &task.Spec.Workspace.Git
+		checkGit(frozen.Git, spec.Child("workspace", "git"), &problems)
+	}
+	if r != nil {
+		// The contract has been checked, so its schema compiles.
+		inputSchema, _ := schema.Compile(r.Contract.Input)
+		input, _, err := inputSchema.Admit(value.ObjectOf(task.Spec.Input))
+		if err != nil {
+			problems.add(v1alpha1.ReasonInvalidInput, spec.Child("input"), "%v", err)
+		}
+		frozen.Input = value.Encode(input)
+	}
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	return &record.Header{Format: record.Format, Task: frozen, Digest: r.Digest(), Resolution: r}, nil
+}
+
+func contractOf(task *v1alpha1.AgentTask, spec *field.Path, catalogue Catalogue) (r *resolution.Resolution, problems Problems) {
+	if task.Spec.Contract != nil {
+		return resolve("", task.Spec.Contract, spec.Child("contract"), catalogue)
+	}
+	name, at := task.Spec.ContractRef.Name, spec.Child("contractRef", "name")
+	contract := catalogue.Contract(name)
+	if contract == nil {
+		problems.need(name, v1alpha1.ReasonContractNotFound, at, "contract %q not found%s", name, suggest.Hint(name, catalogue.ContractNames()))
+		return nil, problems
+	}
+	r, broken := Contract(contract, catalogue)
+	if len(broken) > 0 {
+		// The contract can still be mended, so for the task no fault of it is permanent.
+		reason := broken.Main().Reason
+		if broken.Main().Permanent() {
+			reason = v1alpha1.ReasonContractNotReady
+		}
+		problems.need(name, reason, at, "contract %q: %s", name, broken)
+	}
+	return r, problems
+}
+
+func checkGit(git *v1alpha1.GitWorkspace, path *field.Path, problems *Problems) {
+	// Both reach commands through workspace.git.
+	if strings.HasPrefix(git.URL, "-") {
+		problems.invalid(path.Child("url"), `must not begin with "-"`)
+	}
+	if strings.HasPrefix(git.Revision, "-") {
+		problems.invalid(path.Child("revision"), `must not begin with "-"`)
+	}
+	if !strings.Contains(git.URL, "://") {
+		if host, _, found := strings.Cut(git.URL, ":"); found && strings.Contains(host, "@") {
+			problems.invalid(path.Child("url"), "SSH is not supported; use the repository's https URL")
+		}
+		return
+	}
+	parsed, err := url.Parse(git.URL)
+	switch {
+	case err != nil:
+		problems.invalid(path.Child("url"), "is not a URL")
+	case parsed.Scheme != "https" && parsed.Scheme != "http" && parsed.Scheme != "git" && parsed.Scheme != "file":
+		problems.invalid(path.Child("url"), "%s is not supported; use the repository's https URL", parsed.Scheme)
+	case parsed.User != nil:
+		problems.invalid(path.Child("url"), "must not hold a user name or credential, which everyone who can read the task would see")
+	}
+}
