@@ -1,0 +1,172 @@
+// Package broker is the one gate. Every call of a run passes it: it grants, counts, constrains, sends
+// and observes.
+package broker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/adapter"
+	"remit.dev/remit/internal/expr"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/secret"
+	"remit.dev/remit/internal/shim"
+	"remit.dev/remit/internal/suggest"
+	"remit.dev/remit/internal/value"
+)
+
+// Config is what a broker works with.
+type Config struct {
+	Resolution *resolution.Resolution
+	// Vars are the variables that every expression sees, with the task's input.
+	Vars *expr.Vars
+	// Adapters has one for each Executor, by name.
+	Adapters map[string]adapter.Adapter
+	// Workspace is nil if no Executor sees the task's files.
+	Workspace shim.Host
+	Secrets   *secret.Store
+	Record    *record.Writer
+	// LastSeq is the number of the last call of earlier attempts.
+	LastSeq int32
+	// Permit holds a call while the run is cut off from its manager, and refuses one that has been withdrawn.
+	Permit func(ctx context.Context, capability, executor string) error
+}
+
+// Broker is the gate of one run. It is safe for concurrent use.
+type Broker struct {
+	Config
+	capabilities map[string]*capability
+	constraints  []constraint
+	history      *history
+
+	mu        sync.Mutex
+	calls     int
+	exhausted error
+}
+
+// Call is a request to the broker.
+type Call struct {
+	Capability string
+	Input      map[string]any
+	// Step or Criterion names who asks.
+	Step, Criterion string
+}
+
+// Answer is the value of a call.
+type Answer struct {
+	Value any
+	Bytes int64
+}
+
+// New returns the broker of a run.
+func New(config Config) (*Broker, error) {
+	b := &Broker{Config: config, capabilities: map[string]*capability{}}
+	for i := range config.Resolution.Capabilities {
+		granted := &config.Resolution.Capabilities[i]
+		b.capabilities[granted.Name] = newCapability(granted)
+	}
+	var err error
+	if b.constraints, err = compileConstraints(config.Resolution.Contract.Constraints); err != nil {
+		return nil, err
+	}
+	if b.ordered() || criteriaReadObservations(config.Resolution.Contract.SuccessCriteria) {
+		b.history = &history{}
+	}
+	return b, nil
+}
+
+// Overlaps reports whether calls to a capability give the same outcome beside each other as in turn.
+func (b *Broker) Overlaps(name string) bool {
+	c := b.capabilities[name]
+	return c != nil && c.Spec.Effect == v1alpha1.EffectRead && !b.ordered()
+}
+
+// Observations returns the calls so far as expressions see them, if any expression of the contract does.
+func (b *Broker) Observations() []any { return b.history.list() }
+
+// Call admits a call and makes it.
+func (b *Broker) Call(ctx context.Context, call Call) (Answer, error) {
+	admitted, err := b.Admit(ctx, call)
+	if err != nil {
+		return Answer{}, err
+	}
+	return admitted.Do(ctx)
+}
+
+// Admit numbers a call, and holds it to the contract. It sends nothing, so a caller that overlaps calls
+// can still admit them in order. A call that is admitted must then be done.
+func (b *Broker) Admit(ctx context.Context, call Call) (*Admitted, error) {
+	seq, err := b.count()
+	if seq == 0 {
+		return nil, err
+	}
+	a := &Admitted{broker: b, call: call, seq: seq, began: time.Now(), capability: b.capabilities[call.Capability]}
+	if err == nil {
+		err = b.admit(ctx, a)
+	}
+	if err != nil {
+		_, err = a.observe(nil, err)
+		return nil, err
+	}
+	return a, nil
+}
+
+// count returns a call's number. The first call past a limit is numbered, so that it is observed, and
+// later ones are not.
+func (b *Broker) count() (int32, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.exhausted != nil {
+		return 0, b.exhausted
+	}
+	if b.calls++; b.calls > b.Resolution.Calls() {
+		b.exhausted = record.Failf(v1alpha1.ReasonBudgetExceeded, "the contract's budget.calls of %d is used up", b.Resolution.Calls())
+	} else {
+		b.exhausted = b.Record.Room()
+	}
+	return b.LastSeq + int32(b.calls), b.exhausted
+}
+
+func (b *Broker) admit(ctx context.Context, a *Admitted) error {
+	if a.capability == nil {
+		hint := suggest.Hint(a.call.Capability, slices.Collect(maps.Keys(b.capabilities)))
+		a.call.Capability = value.Line(a.call.Capability, 253)
+		return deny("the contract grants no capability %q%s", a.call.Capability, hint)
+	}
+	compiled, err := a.capability.compiled()
+	if err != nil {
+		return err
+	}
+	input, paths, err := compiled.input.Admit(a.call.Input)
+	if err != nil {
+		return fmt.Errorf("invalid input: %w", err)
+	}
+	a.call.Input, a.paths = input, paths
+	return b.constrain(ctx, a)
+}
+
+func deny(format string, args ...any) error {
+	return record.Failf(v1alpha1.ReasonDenied, format, args...)
+}
+
+func outcomeOf(err error) v1alpha1.Outcome {
+	if err == nil {
+		return v1alpha1.OutcomeOk
+	}
+	if failure, ok := errors.AsType[*record.Failure](err); ok {
+		switch failure.Reason {
+		case v1alpha1.ReasonOutcomeUnknown:
+			return v1alpha1.OutcomeUnknown
+		case v1alpha1.ReasonDenied, v1alpha1.ReasonBudgetExceeded, v1alpha1.ReasonRecordFull:
+			return v1alpha1.OutcomeDenied
+		}
+	}
+	return v1alpha1.OutcomeError
+}

@@ -1,0 +1,60 @@
+package broker
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"remit.dev/remit/internal/adapter"
+	"remit.dev/remit/internal/expr"
+	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/schema"
+)
+
+// capability is a granted one. It is compiled at its first call, since a run may use few of many.
+type capability struct {
+	*resolution.Capability
+	compiled func() (*compiled, error)
+}
+
+type compiled struct {
+	input, output *schema.Schema
+	// transforms has the filter of each binding that has one, by name.
+	transforms map[string]*expr.Filter
+}
+
+func newCapability(granted *resolution.Capability) *capability {
+	return &capability{Capability: granted, compiled: sync.OnceValues(func() (*compiled, error) {
+		c := &compiled{transforms: map[string]*expr.Filter{}}
+		var err error
+		if c.input, err = schema.Compile(granted.Spec.Input); err != nil {
+			return nil, err
+		}
+		if c.output, err = schema.Compile(granted.Spec.Output); err != nil {
+			return nil, err
+		}
+		for _, binding := range granted.Spec.Bindings {
+			if binding.Transform == "" {
+				continue
+			}
+			if c.transforms[binding.Name], err = expr.CompileFilter(binding.Transform); err != nil {
+				return nil, err
+			}
+		}
+		return c, nil
+	})}
+}
+
+// valueOf makes a call's value from a binding's reply. Credentials are masked before the transform,
+// which could cut or encode one past recognition.
+func (c *compiled) valueOf(ctx context.Context, binding string, reply adapter.Reply, mask func(any) any) (v any, err error) {
+	if transform := c.transforms[binding]; transform == nil {
+		v = mask(reply.Default)
+	} else if v, err = transform.Apply(ctx, mask(reply.Whole)); err != nil {
+		return nil, fmt.Errorf("the call was made, but its transform failed: %w", err)
+	}
+	if _, err := c.output.Validate(v); err != nil {
+		return nil, fmt.Errorf("the call was made, but its value does not match the output schema: %w", err)
+	}
+	return v, nil
+}

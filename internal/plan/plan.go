@@ -1,0 +1,46 @@
+// Package plan picks a run's next call, and makes its result.
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/broker"
+	"remit.dev/remit/internal/expr"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/schema"
+	"remit.dev/remit/internal/value"
+)
+
+// Run follows a contract's plan, and returns a result that matches its output schema.
+func Run(ctx context.Context, contract *v1alpha1.KnowledgeContractSpec, b *broker.Broker) (any, error) {
+	result, err := resultOfSteps(ctx, &contract.Plan, b)
+	if err != nil {
+		return nil, err
+	}
+	output, err := schema.Compile(contract.Output)
+	if err == nil {
+		_, err = output.Validate(result)
+	}
+	if err != nil {
+		return nil, record.Failf(v1alpha1.ReasonInvalidResult, "the result does not match the contract's output schema: %v", err)
+	}
+	return result, nil
+}
+
+func resultOfSteps(ctx context.Context, plan *v1alpha1.Plan, b *broker.Broker) (any, error) {
+	values, err := runSteps(ctx, plan.Steps, b)
+	if err != nil {
+		return nil, err
+	}
+	if plan.Result == nil {
+		return values[plan.Steps[len(plan.Steps)-1].Name], nil
+	}
+	result, err := expr.Expand(ctx, value.Of(plan.Result), b.Vars.With(expr.Steps, values))
+	if err != nil && !errors.Is(err, expr.ErrAbsent) {
+		return nil, record.FailureOf(fmt.Errorf("plan.result: %w", err), v1alpha1.ReasonInvalidResult)
+	}
+	return result, nil
+}

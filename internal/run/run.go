@@ -1,0 +1,131 @@
+// Package run is the engine. It wires a plan, the broker, the adapters and validation into one attempt
+// at a task, whether it is hosted by a runner or by `remit run`.
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/broker"
+	"remit.dev/remit/internal/expr"
+	"remit.dev/remit/internal/plan"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/secret"
+	"remit.dev/remit/internal/shim"
+	"remit.dev/remit/internal/validation"
+	"remit.dev/remit/internal/value"
+	"remit.dev/remit/internal/workspace"
+)
+
+// Attempt is one run of a task, and the place where it runs.
+type Attempt struct {
+	Header *record.Header
+	// LastSeq is the number of the last call of earlier attempts.
+	LastSeq int32
+	Record  *record.Writer
+	Secrets *secret.Store
+	// Permit holds a call while the run is cut off from its manager, and refuses one that has been withdrawn.
+	Permit func(ctx context.Context, capability, executor string) error
+
+	// Hosts has the place where each Executor's processes run, by name.
+	Hosts map[string]shim.Host
+	// Limited is true where containers' memory limits are enforced.
+	Limited bool
+	// Workspace holds the task's files. It is nil if no Executor sees them.
+	Workspace shim.Host
+	// Unpack turns what workspace.Fetch writes into those files. It is nil if they are in place.
+	Unpack func(ctx context.Context, fetched io.Reader) (commit string, err error)
+}
+
+// Run does the work and judges it, and returns why it ended early, if it did. The caller ends the record.
+// To stop a run, cancel ctx with a *record.Failure as the cause.
+func (a *Attempt) Run(ctx context.Context) *record.Failure {
+	budget := a.Header.Resolution.Time()
+	ctx, cancel := context.WithTimeoutCause(ctx, budget,
+		record.Failf(v1alpha1.ReasonBudgetExceeded, "the contract's budget.time of %s is used up", budget))
+	defer cancel()
+
+	err := a.run(ctx)
+	if err == nil {
+		return nil
+	}
+	failure := record.FailureOf(err, v1alpha1.ReasonStepFailed)
+	if ctx.Err() != nil {
+		failure.Reason = record.FailureOf(context.Cause(ctx), v1alpha1.ReasonCancelled).Reason
+	}
+	failure.Message = a.Secrets.Mask(failure.Message)
+	return failure
+}
+
+func (a *Attempt) run(ctx context.Context) error {
+	r, task := a.Header.Resolution, &a.Header.Task
+	git, err := a.checkout(ctx)
+	if err != nil {
+		return record.FailureOf(fmt.Errorf("spec.workspace.git: %w", err), v1alpha1.ReasonWorkspaceFailed)
+	}
+	input, err := value.Decode(task.Input)
+	if err != nil {
+		return err
+	}
+	vars := (*expr.Vars)(nil).With(expr.Input, input).With(expr.Workspace, map[string]any{"git": git}).
+		With(expr.Task, map[string]any{"name": task.Name, "namespace": task.Namespace, "uid": task.UID})
+
+	adapters := a.adapters(ctx)
+	defer func() {
+		for _, adapter := range adapters {
+			adapter.Close()
+		}
+	}()
+	b, err := broker.New(broker.Config{
+		Resolution: r, Vars: vars, Adapters: adapters, Workspace: a.Workspace,
+		Secrets: a.Secrets, Record: a.Record, LastSeq: a.LastSeq, Permit: a.Permit,
+	})
+	if err != nil {
+		return err
+	}
+
+	result, err := plan.Run(ctx, &r.Contract, b)
+	if err != nil {
+		return err
+	}
+	if err := a.Record.Result(result); err != nil {
+		return err
+	}
+	return validation.Run(ctx, r.Contract.SuccessCriteria, result, b)
+}
+
+// checkout fills the workspace, and returns what expressions see as workspace.git.
+func (a *Attempt) checkout(ctx context.Context) (map[string]any, error) {
+	git := map[string]any{"url": "", "revision": "", "commit": ""}
+	source := a.Header.Task.Git
+	if source == nil {
+		return git, nil
+	}
+	git["url"], git["revision"] = source.URL, source.Revision
+	if a.Unpack == nil {
+		return git, nil
+	}
+
+	fetched, pipe := io.Pipe()
+	fetchErr := make(chan error, 1)
+	go func() {
+		err := workspace.Fetch(ctx, workspace.Source{URL: source.URL, Revision: source.Revision, Depth: int(source.Depth)}, pipe)
+		fetchErr <- err
+		pipe.CloseWithError(err)
+	}()
+	commit, err := a.Unpack(ctx, fetched)
+	fetched.Close()
+	// A failed fetch also fails the unpacking, and is the one that names the cause.
+	if cause := <-fetchErr; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
+		err = cause
+	}
+	if err != nil {
+		return nil, err
+	}
+	git["commit"] = commit
+	a.Record.Write(record.Entry{Checkout: &record.Checkout{Commit: commit}})
+	return git, nil
+}
