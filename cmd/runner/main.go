@@ -1,0 +1,47 @@
+// Command runner is the first container of a task's pod. The manager writes its flags.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"remit.dev/remit/internal/runner"
+	"remit.dev/remit/internal/workspace"
+)
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	config := runner.Config{Tools: map[string]string{}}
+	flag.StringVar(&config.Manager.Address, "manager", "", "the manager's `address`")
+	token := flag.String("token", "", "the `file` of the pod's token")
+	flag.StringVar(&config.Workspace, "workspace", "", "the `socket` of the workspace's container")
+	flag.Func("tool", "the socket of an Executor's container, as `name=socket`", func(tool string) error {
+		name, socket, _ := strings.Cut(tool, "=")
+		config.Tools[name] = socket
+		return nil
+	})
+	flag.Parse()
+
+	if flag.Arg(0) == runner.UnpackCommand {
+		commit, err := workspace.Unpack(os.Stdin, ".")
+		fmt.Println(commit)
+		return err
+	}
+
+	config.Manager.Certificate = []byte(os.Getenv("REMIT_MANAGER_CERTIFICATE"))
+	config.Manager.Token = func() ([]byte, error) { return os.ReadFile(*token) }
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	defer stop()
+	return runner.Run(ctx, config)
+}

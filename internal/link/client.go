@@ -1,0 +1,141 @@
+package link
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/secret"
+)
+
+// Lease is how long after the manager's last word a runner may still start a call.
+const Lease = 2 * time.Second
+
+// Client is the runner's end. It keeps each entry until the manager has stored it.
+type Client struct {
+	secrets *secret.Store
+	cancel  func()
+	// news wakes the sender.
+	news chan struct{}
+
+	mu         sync.Mutex
+	heard      time.Time
+	changed    chan struct{}
+	assignment *Assignment
+	withdrawn  map[Grant]bool
+	// unstored follow the stored entries. Someone waits until wanted are stored.
+	stored, wanted int
+	unstored       []json.RawMessage
+}
+
+// NewClient returns a client that keeps secrets current, and calls cancel if the task is cancelled.
+func NewClient(secrets *secret.Store, cancel func()) *Client {
+	return &Client{secrets: secrets, cancel: cancel, news: make(chan struct{}, 1), changed: make(chan struct{}), withdrawn: map[Grant]bool{}}
+}
+
+// Assignment waits for the runner's task.
+func (c *Client) Assignment(ctx context.Context) (a *Assignment, err error) {
+	err = c.await(ctx, func() bool {
+		a = c.assignment
+		return a != nil
+	})
+	return a, err
+}
+
+// Send queues an entry.
+func (c *Client) Send(line []byte) {
+	c.mu.Lock()
+	c.unstored = append(c.unstored, line)
+	c.mu.Unlock()
+	c.wake()
+}
+
+// Sync waits until every entry so far is stored.
+func (c *Client) Sync(ctx context.Context) error {
+	c.mu.Lock()
+	wanted := c.stored + len(c.unstored)
+	c.wanted = wanted
+	c.mu.Unlock()
+	c.wake()
+	return c.await(ctx, func() bool { return c.stored >= wanted })
+}
+
+// Permit holds a call while the manager can't be heard, and refuses it if what it uses has been deleted.
+func (c *Client) Permit(ctx context.Context, capability, executor string) (refusal error) {
+	err := c.await(ctx, func() bool {
+		for _, grant := range []Grant{{KindExecutor, executor}, {KindCapability, capability}} {
+			if c.withdrawn[grant] {
+				refusal = record.Failf(v1alpha1.ReasonDenied, "%s %q was deleted while the task ran", grant.Kind, grant.Name)
+			}
+		}
+		return refusal != nil || time.Since(c.heard) < Lease
+	})
+	if err != nil {
+		return record.Failf(v1alpha1.ReasonInterrupted, "not sent, since the manager could not be reached: %v", err)
+	}
+	return refusal
+}
+
+// await returns once done, which is called under the lock, says so.
+func (c *Client) await(ctx context.Context, done func() bool) error {
+	for {
+		c.mu.Lock()
+		ok, changed := done(), c.changed
+		c.mu.Unlock()
+		if ok {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+func (c *Client) wake() {
+	select {
+	case c.news <- struct{}{}:
+	default:
+	}
+}
+
+func (c *Client) assigned() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.assignment != nil
+}
+
+func (c *Client) unsent(sent int) *Up {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	from := max(sent, c.stored)
+	return &Up{From: from, Entries: slices.Clone(c.unstored[from-c.stored:]), Store: c.wanted > c.stored}
+}
+
+func (c *Client) receive(down *Down) {
+	if down.Secrets != nil {
+		c.secrets.Set(down.Secrets)
+	}
+	if down.Cancel {
+		c.cancel()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if down.Assignment != nil {
+		c.assignment = down.Assignment
+	}
+	for _, grant := range down.Withdrawn {
+		c.withdrawn[grant] = true
+	}
+	if n := min(down.Stored-c.stored, len(c.unstored)); n > 0 {
+		c.stored, c.unstored = c.stored+n, slices.Delete(c.unstored, 0, n)
+	}
+	c.heard = time.Now()
+	close(c.changed)
+	c.changed = make(chan struct{})
+}

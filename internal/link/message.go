@@ -1,0 +1,73 @@
+// Package link is the one stream between a runner and the manager: gRPC over TLS, with JSON messages.
+package link
+
+import (
+	"encoding/json"
+
+	"google.golang.org/grpc"
+
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/secret"
+)
+
+const (
+	// Audience is that of the pod-bound token with which a runner says who it is.
+	Audience = "remit"
+
+	service     = "remit.v1.Link"
+	serverName  = "remit-manager"
+	tokenHeader = "remit-token"
+	maxMessage  = record.MaxBytes + 4<<20
+)
+
+var attach = grpc.StreamDesc{StreamName: "Attach", ServerStreams: true, ClientStreams: true}
+
+// Up is a runner's message. Its first on a stream says that its containers are ready, and every one is
+// answered with a Down.
+type Up struct {
+	// Resume is true once the runner has its Assignment.
+	Resume bool `json:"resume,omitempty"`
+	// Entries continue the runner's part of the record. From is the number that came before them.
+	From    int               `json:"from,omitempty"`
+	Entries []json.RawMessage `json:"entries,omitempty"`
+	// Store asks for the entries to be stored before the answer.
+	Store bool `json:"store,omitempty"`
+}
+
+// Down is the manager's message.
+type Down struct {
+	Assignment *Assignment `json:"assignment,omitempty"`
+	// Secrets is set in the first message of a stream, and whenever a value has changed.
+	Secrets secret.Values `json:"secrets,omitzero"`
+	// Stored is how many of the runner's entries are safe.
+	Stored int `json:"stored,omitempty"`
+	// Withdrawn names what has been deleted.
+	Withdrawn []Grant `json:"withdrawn,omitempty"`
+	Cancel    bool    `json:"cancel,omitempty"`
+}
+
+// Assignment is a runner's task.
+type Assignment struct {
+	Header *record.Header `json:"header"`
+	// LastSeq and RecordBytes are where earlier attempts left the record.
+	LastSeq     int32 `json:"lastSeq,omitempty"`
+	RecordBytes int   `json:"recordBytes"`
+}
+
+// Grant is a Capability or an Executor that a run was given.
+type Grant struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+}
+
+// The kinds of Grant.
+const (
+	KindCapability = "capability"
+	KindExecutor   = "executor"
+)
+
+type codec struct{}
+
+func (codec) Name() string                       { return "json" }
+func (codec) Marshal(v any) ([]byte, error)      { return json.Marshal(v) }
+func (codec) Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v) }

@@ -1,0 +1,66 @@
+// Package runner hosts the engine in a task's pod: its tools are other containers, and its record goes
+// to the manager.
+package runner
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/link"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/run"
+	"remit.dev/remit/internal/secret"
+)
+
+// lastWords is how long a runner that is told to stop may take to hand in what it has observed.
+const lastWords = 3 * time.Second
+
+// Config is what a pod's spec tells its runner.
+type Config struct {
+	Manager link.Target
+	// Tools has the socket that each Executor's shim dials, by name.
+	Tools map[string]string
+	// Workspace is the socket of the container that holds the task's files, if there is one.
+	Workspace string
+}
+
+// Run does one task. When ctx ends, as it does when the pod is being removed, it stops without a verdict:
+// whether to try again is the manager's decision.
+func Run(ctx context.Context, config Config) error {
+	work, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	secrets := &secret.Store{}
+	client := link.NewClient(secrets, func() { stop(record.Failf(v1alpha1.ReasonCancelled, "the task was cancelled")) })
+
+	linked, unlink := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer unlink(nil)
+	context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, func() { unlink(context.Cause(ctx)) }) })
+	ready := make(chan struct{})
+	go func() {
+		err := client.Run(linked, config.Manager, ready)
+		unlink(err)
+		stop(err)
+	}()
+
+	attempt := &run.Attempt{Secrets: secrets, Permit: client.Permit, Limited: true}
+	if err := connect(work, config, attempt); err != nil {
+		return err
+	}
+	close(ready)
+	assignment, err := client.Assignment(work)
+	if err != nil {
+		return err
+	}
+	attempt.Header, attempt.LastSeq = assignment.Header, assignment.LastSeq
+	attempt.Record = record.NewWriter(client, assignment.RecordBytes)
+
+	slog.Info("running", "task", attempt.Header.Task.Name, "resolution", attempt.Header.Digest)
+	failure := attempt.Run(work)
+	if failure != nil && ctx.Err() != nil {
+		return errors.Join(context.Cause(ctx), client.Sync(linked))
+	}
+	return attempt.Record.End(linked, failure)
+}
