@@ -1,0 +1,77 @@
+// Command manager runs Remit's controllers, and serves the runners of its tasks.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+
+	"github.com/go-logr/logr"
+	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+
+	"remit.dev/remit/controllers"
+)
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	var options controllers.Options
+	base := ctrl.Options{
+		LeaderElectionID: "remit-manager",
+		// The process ends as soon as the manager has stopped, so the next leader need not wait out the lease.
+		LeaderElectionReleaseOnCancel: true,
+	}
+	flag.StringVar(&options.Namespace, "namespace", "remit-system", "the manager's own `namespace`")
+	flag.StringVar(&options.Image, "runner-image", "", "the `image` of each task's runner (required)")
+	flag.StringVar(&options.Listen, "link-bind-address", ":9443", "the `address` on which the leader serves runners")
+	flag.StringVar(&options.Advertise, "link-address", "", "the `address` that runners dial (default remit-link.NAMESPACE.svc:9443)")
+	flag.StringVar(&base.HealthProbeBindAddress, "health-probe-bind-address", ":8081", "the `address` of /healthz and /readyz")
+	flag.StringVar(&base.Metrics.BindAddress, "metrics-bind-address", "0", "the `address` of /metrics, or 0 for none")
+	flag.BoolVar(&base.LeaderElection, "leader-elect", true, "act only while holding the lease")
+	flag.Parse()
+	if options.Image == "" {
+		return errors.New("--runner-image is required")
+	}
+	if options.Advertise == "" {
+		options.Advertise = fmt.Sprintf("remit-link.%s.svc:9443", options.Namespace)
+	}
+	base.LeaderElectionNamespace = options.Namespace
+
+	logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, nil))
+	ctrl.SetLogger(logger)
+	klog.SetLogger(logger)
+
+	config, err := ctrl.GetConfig()
+	if err != nil {
+		return err
+	}
+	ctx := ctrl.SetupSignalHandler()
+	mgr, err := controllers.NewManager(ctx, config, base, options)
+	if err != nil {
+		return err
+	}
+	// Readiness can't wait for leadership, or a rolling update would never finish.
+	if err := errors.Join(mgr.AddHealthzCheck("alive", healthz.Ping), mgr.AddReadyzCheck("caches", synced(mgr))); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+func synced(mgr ctrl.Manager) healthz.Checker {
+	return func(request *http.Request) error {
+		if !mgr.GetCache().WaitForCacheSync(request.Context()) {
+			return errors.New("the caches have not synced")
+		}
+		return nil
+	}
+}

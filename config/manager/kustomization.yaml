@@ -1,0 +1,7 @@
+resources:
+  - namespace.yaml
+  - manager.yaml
+  - service.yaml
+# Runners use the manager's own image, so `images:` in an overlay changes both.
+configurations:
+  - images.yaml

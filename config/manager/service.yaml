@@ -1,0 +1,12 @@
+# Runners reach the manager here.
+apiVersion: v1
+kind: Service
+metadata:
+  name: remit-link
+  namespace: remit-system
+spec:
+  selector:
+    app.kubernetes.io/name: remit
+    app.kubernetes.io/component: manager
+  ports:
+    - {name: link, port: 9443, targetPort: link}

@@ -1,0 +1,5 @@
+resources:
+  - service_account.yaml
+  - role.yaml
+  - role_binding.yaml
+  - own_namespace_role.yaml

@@ -1,0 +1,83 @@
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: remit-manager
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - events
+  verbs:
+  - list
+- apiGroups:
+  - ""
+  resources:
+  - pods
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - get
+  - watch
+- apiGroups:
+  - authentication.k8s.io
+  resources:
+  - tokenreviews
+  verbs:
+  - create
+- apiGroups:
+  - batch
+  resources:
+  - jobs
+  verbs:
+  - create
+  - delete
+  - list
+  - watch
+- apiGroups:
+  - events.k8s.io
+  resources:
+  - events
+  verbs:
+  - create
+  - patch
+- apiGroups:
+  - remit.dev
+  resources:
+  - agenttasks
+  verbs:
+  - delete
+  - get
+  - list
+  - watch
+- apiGroups:
+  - remit.dev
+  resources:
+  - agenttasks/status
+  - capabilities/status
+  - executors/status
+  - knowledgecontracts/status
+  verbs:
+  - update
+- apiGroups:
+  - remit.dev
+  resources:
+  - capabilities
+  - executors
+  - knowledgecontracts
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - remit.dev
+  resources:
+  - records
+  verbs:
+  - create
+  - get

@@ -1,0 +1,159 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/ledger"
+	"remit.dev/remit/internal/status"
+	"remit.dev/remit/internal/workload"
+)
+
+// +kubebuilder:rbac:groups=remit.dev,resources=agenttasks,verbs=get;list;watch;delete
+// +kubebuilder:rbac:groups=remit.dev,resources=agenttasks/status,verbs=update
+// +kubebuilder:rbac:groups=remit.dev,resources=records,verbs=get;create
+// +kubebuilder:rbac:groups=batch,resources=jobs,verbs=list;watch;create;delete
+// +kubebuilder:rbac:groups="",resources=pods,verbs=list;watch
+// +kubebuilder:rbac:groups="",resources=events,verbs=list
+
+const (
+	byOwner = "owner"
+	byStage = "stage"
+	// unstarted indexes the tasks that a change to the catalogue can still reach.
+	unstarted = "unstarted"
+)
+
+// AgentTaskReconciler takes a task from its spec to its verdict.
+type AgentTaskReconciler struct {
+	*cluster
+	settings workload.Settings
+	ledgers  *ledger.Shelf
+	bell     bell
+	// replaced has, by task, the resource version that the last status write made stale.
+	replaced sync.Map
+}
+
+func (r *AgentTaskReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
+	owner := func(object client.Object) []string {
+		if ref := metav1.GetControllerOf(object); ref != nil {
+			return []string{string(ref.UID)}
+		}
+		return nil
+	}
+	indexer := mgr.GetFieldIndexer()
+	err := errors.Join(
+		indexer.IndexField(ctx, &batchv1.Job{}, byOwner, owner),
+		indexer.IndexField(ctx, &corev1.Pod{}, byOwner, owner),
+		index(ctx, indexer, &v1alpha1.AgentTask{}, byStage, func(task *v1alpha1.AgentTask) []string {
+			if task.Status.StartTime == nil && !task.Status.Phase.Finished() {
+				return []string{unstarted}
+			}
+			return nil
+		}),
+	)
+	if err != nil {
+		return err
+	}
+
+	waiting := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) []ctrl.Request {
+		return r.indexed(ctx, &v1alpha1.AgentTaskList{}, changed.GetNamespace(), byStage, unstarted)
+	})
+	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.AgentTask{}).Owns(&batchv1.Job{}).WatchesRawSource(&r.bell).
+		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, pod client.Object) []ctrl.Request {
+			return []ctrl.Request{{NamespacedName: client.ObjectKey{Namespace: pod.GetNamespace(), Name: pod.GetAnnotations()[workload.TaskAnnotation]}}}
+		})).
+		Watches(&v1alpha1.KnowledgeContract{}, waiting).Watches(&v1alpha1.Capability{}, waiting).Watches(&v1alpha1.Executor{}, waiting).
+		WithOptions(controller.Options{MaxConcurrentReconciles: 4 * workers}).Complete(r)
+}
+
+func (r *AgentTaskReconciler) notify(task *v1alpha1.AgentTask, within time.Duration) {
+	r.bell.ring(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(task)}, within)
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (r *AgentTaskReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	task := &v1alpha1.AgentTask{}
+	err := r.Get(ctx, request.NamespacedName, task)
+	if apierrors.IsNotFound(err) || err == nil && task.DeletionTimestamp != nil {
+		// Closing the ledger stops the runner, and the garbage collector takes what the task owned.
+		r.ledgers.Close(request.NamespacedName)
+		r.replaced.Delete(request)
+		return ctrl.Result{}, nil
+	} else if err != nil {
+		return ctrl.Result{}, err
+	}
+	if version, _ := r.replaced.Load(request); version == task.ResourceVersion {
+		// The cache has yet to see that write, and reconciles the task when it does.
+		return ctrl.Result{}, nil
+	}
+	r.replaced.Delete(request)
+
+	jobs := &batchv1.JobList{}
+	if err := r.List(ctx, jobs, client.InNamespace(task.Namespace), client.MatchingFields{byOwner: string(task.UID)}); err != nil {
+		return ctrl.Result{}, err
+	}
+	if task.Status.Phase.Finished() {
+		r.ledgers.Close(request.NamespacedName)
+		return r.cleanUp(ctx, task, jobs.Items)
+	}
+
+	before := task.DeepCopy()
+	p := &pass{AgentTaskReconciler: r, task: task, ledger: r.ledgers.Open(task, task.Status.Phase == "" && len(jobs.Items) == 0)}
+	if err := p.run(ctx, jobs.Items); err != nil {
+		return ctrl.Result{}, err
+	}
+	status.Fit(&task.Status)
+	wrote, err := r.settle(ctx, before, task, &before.Status.Health, &task.Status.Health)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	if wrote && task.ResourceVersion != before.ResourceVersion {
+		r.replaced.Store(request, before.ResourceVersion)
+	}
+	return ctrl.Result{RequeueAfter: p.again}, nil
+}
+
+// cleanUp removes a finished task's pods, and the task itself if it asks for that. It runs only once the
+// cache shows the verdict, so that no stale reconcile can miss the Job and make another.
+func (r *AgentTaskReconciler) cleanUp(ctx context.Context, task *v1alpha1.AgentTask, jobs []batchv1.Job) (ctrl.Result, error) {
+	for i := range jobs {
+		if err := r.remove(ctx, &jobs[i]); err != nil {
+			return ctrl.Result{}, err
+		}
+	}
+	ttl := task.Spec.TTLSecondsAfterFinished
+	if ttl == nil || task.Status.CompletionTime == nil {
+		return ctrl.Result{}, nil
+	}
+	if left := time.Until(after(*task.Status.CompletionTime, time.Duration(*ttl)*time.Second)); left > 0 {
+		return ctrl.Result{RequeueAfter: left}, nil
+	}
+	return ctrl.Result{}, r.remove(ctx, task)
+}
+
+// remove deletes this very object, and what it owns.
+func (r *AgentTaskReconciler) remove(ctx context.Context, object client.Object) error {
+	if object.GetDeletionTimestamp() != nil {
+		return nil
+	}
+	err := r.Delete(ctx, object, client.PropagationPolicy(metav1.DeletePropagationBackground), client.Preconditions{UID: new(object.GetUID())})
+	if apierrors.IsConflict(err) {
+		return nil
+	}
+	return client.IgnoreNotFound(err)
+}
+
+// after is never early, although the API server keeps only the seconds of a time.
+func after(t metav1.Time, d time.Duration) time.Time { return t.Add(d + time.Second) }

@@ -1,0 +1,151 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/ledger"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/status"
+	"remit.dev/remit/internal/workload"
+)
+
+const (
+	// maxRestarts is how many lost pods are replaced.
+	maxRestarts = 3
+	// cancelGrace is how long a runner has to stop and say what it saw, before the task ends without it.
+	cancelGrace = 5 * time.Second
+	// silenceGrace is how long past budget.time, and past this manager's own start, a runner may take to report.
+	silenceGrace = 30 * time.Second
+)
+
+// pass is one reconcile of a task that has not finished.
+type pass struct {
+	*AgentTaskReconciler
+	task    *v1alpha1.AgentTask
+	ledger  *ledger.Ledger
+	outline *record.Outline
+	// job is that of the current attempt, if it exists.
+	job *batchv1.Job
+	// again is how soon the task must be looked at, even if nothing changes.
+	again time.Duration
+}
+
+// run moves the task on, and leaves in its status where it stands.
+func (p *pass) run(ctx context.Context, jobs []batchv1.Job) (err error) {
+	if p.outline, err = p.ledger.Outline(ctx); err != nil {
+		return err
+	}
+	p.task.Status.Attempt = max(p.task.Status.Attempt, p.outline.Attempt.Attempt)
+	for i := range jobs {
+		if workload.Attempt(&jobs[i]) >= p.attempt() {
+			p.job = &jobs[i]
+		} else if err := p.remove(ctx, &jobs[i]); err != nil {
+			return err
+		}
+	}
+
+	if err := p.advance(ctx); err != nil && !errors.Is(err, ledger.ErrStarted) {
+		return err
+	}
+	if p.outline, err = p.ledger.Outline(ctx); err != nil {
+		return err
+	}
+	switch {
+	case p.outline.Header != nil:
+		status.Report(p.task, p.outline)
+	case p.outline.End != nil:
+		status.Abandoned(p.task, p.outline.Verdict(), p.outline.Ended)
+	}
+	return nil
+}
+
+func (p *pass) advance(ctx context.Context) error {
+	o := p.outline
+	switch {
+	case o.End != nil:
+		return nil
+	case o.Header == nil && p.task.Status.StartTime != nil:
+		return p.end(ctx, v1alpha1.ReasonInterrupted, "the task's Records were deleted while it ran, so it can neither go on nor start again")
+	case p.task.Spec.Cancel:
+		if o.Live && p.before(p.ledger.Cancel().Add(cancelGrace)) {
+			return nil
+		}
+		return p.end(ctx, v1alpha1.ReasonCancelled, "the task was cancelled")
+	case o.Live:
+		return p.watch(ctx)
+	case o.Attempt.Attempt == p.attempt():
+		p.restart(o.Loss)
+		return nil
+	default:
+		return p.start(ctx)
+	}
+}
+
+// watch looks after an attempt that is running. Its runner reports the end; this is for when it can't.
+func (p *pass) watch(ctx context.Context) error {
+	o, budget := p.outline, p.outline.Header.Resolution.Time()
+	pod := &corev1.Pod{}
+	err := p.Get(ctx, client.ObjectKey{Namespace: p.task.Namespace, Name: o.Attempt.Pod}, pod)
+	if apierrors.IsNotFound(err) || err == nil && string(pod.UID) != o.Attempt.PodUID {
+		pod = nil
+	} else if err != nil {
+		return err
+	}
+
+	if found := workload.Running(o.Attempt.Pod, pod, time.Now()); found.Lost {
+		p.before(time.Now().Add(time.Millisecond))
+		return p.ledger.Lose(ctx, p.explain(found), p.last(found))
+	}
+	if pod.DeletionTimestamp != nil {
+		p.before(pod.DeletionTimestamp.Time)
+	}
+	if p.before(o.Since.Add(budget+silenceGrace)) || p.before(p.ledger.Opened.Add(silenceGrace)) {
+		return nil
+	}
+	return p.end(ctx, v1alpha1.ReasonBudgetExceeded, "the contract's budget.time of %s is used up, and the runner in pod %q has not reported", budget, pod.Name)
+}
+
+// restart counts the next attempt. Its Job is made only once that count is stored, so that a stale
+// reconcile or another manager comes to the same name.
+func (p *pass) restart(cause string) {
+	p.task.Status.Attempt = p.attempt() + 1
+	p.task.Status.Restarts++
+	status.Pending(p.task, v1alpha1.ReasonStarting, fmt.Sprintf("starting attempt %d, since %s", p.attempt(), cause))
+	p.warn(p.task, v1alpha1.ReasonInterrupted, cause)
+}
+
+// last reports whether a lost pod is not to be replaced.
+func (p *pass) last(found workload.Finding) bool {
+	return found.Final || p.task.Status.Restarts >= maxRestarts
+}
+
+func (p *pass) explain(found workload.Finding) string {
+	if p.task.Status.Restarts < maxRestarts {
+		return found.Message
+	}
+	return fmt.Sprintf("%d pods were lost; the last, since %s", maxRestarts+1, found.Message)
+}
+
+func (p *pass) attempt() int32 { return max(p.task.Status.Attempt, 1) }
+
+func (p *pass) end(ctx context.Context, reason v1alpha1.Reason, format string, args ...any) error {
+	return p.ledger.End(ctx, record.Failf(reason, format, args...))
+}
+
+// before reports whether a time is still to come, and if so has the task looked at again by then.
+func (p *pass) before(t time.Time) bool {
+	left := time.Until(t)
+	if left > 0 && (p.again == 0 || left < p.again) {
+		p.again = left
+	}
+	return left > 0
+}

@@ -1,0 +1,70 @@
+package controllers
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/types"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/resolver"
+	"remit.dev/remit/internal/secretwatch"
+	"remit.dev/remit/internal/status"
+)
+
+// +kubebuilder:rbac:groups=remit.dev,resources=executors,verbs=get;list;watch
+// +kubebuilder:rbac:groups=remit.dev,resources=executors/status,verbs=update
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;watch
+
+const bySecret = "secret"
+
+// ExecutorReconciler says whether an Executor is valid and has its Secrets.
+type ExecutorReconciler struct {
+	*cluster
+	bell bell
+}
+
+func (r *ExecutorReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
+	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Executor{}, bySecret, func(executor *v1alpha1.Executor) (names []string) {
+		for _, ref := range executor.Spec.Secrets() {
+			names = append(names, ref.Name)
+		}
+		return names
+	})
+	if err != nil {
+		return err
+	}
+	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Executor{}).WatchesRawSource(&r.bell).
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).Complete(r)
+}
+
+func (r *ExecutorReconciler) secretChanged(ctx context.Context, secret types.NamespacedName) {
+	for _, request := range r.indexed(ctx, &v1alpha1.ExecutorList{}, secret.Namespace, bySecret, secret.Name) {
+		r.bell.ring(request, 0)
+	}
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (r *ExecutorReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	executor := &v1alpha1.Executor{}
+	if err := r.Get(ctx, request.NamespacedName, executor); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	before := executor.DeepCopy()
+
+	problems := resolver.Executor(executor)
+	if err := r.missingSecret(executor); err != nil {
+		problems = append(problems, resolver.Problem{Reason: v1alpha1.ReasonSecretNotFound, Message: err.Error()})
+	}
+	image, _ := executor.Spec.Container()
+	executor.Status.Mechanism = executor.Spec.Mechanism()
+	judge(status.For(&executor.Status.Health, executor.Generation), problems, "runs in "+image)
+
+	if _, err := r.settle(ctx, before, executor, &before.Status.Health, &executor.Status.Health); err != nil || len(executor.Spec.Secrets()) == 0 {
+		return ctrl.Result{}, err
+	}
+	// Asking for its Secrets again is what keeps them watched.
+	return ctrl.Result{RequeueAfter: secretwatch.Idle / 2}, nil
+}

@@ -1,0 +1,63 @@
+package controllers
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/resolver"
+	"remit.dev/remit/internal/status"
+)
+
+// +kubebuilder:rbac:groups=remit.dev,resources=knowledgecontracts,verbs=get;list;watch
+// +kubebuilder:rbac:groups=remit.dev,resources=knowledgecontracts/status,verbs=update
+
+const (
+	byCapability = "capability"
+	// anything indexes a contract that is not ready: it may name a capability that it does not grant.
+	anything = "*"
+)
+
+// KnowledgeContractReconciler says whether a task could run a contract now.
+type KnowledgeContractReconciler struct{ *cluster }
+
+func (r *KnowledgeContractReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
+	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.KnowledgeContract{}, byCapability, func(contract *v1alpha1.KnowledgeContract) []string {
+		if !meta.IsStatusConditionTrue(contract.Status.Conditions, v1alpha1.ConditionReady) {
+			return []string{anything}
+		}
+		return contract.Spec.Capabilities
+	})
+	if err != nil {
+		return err
+	}
+	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.KnowledgeContract{}).
+		Watches(&v1alpha1.Capability{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, capability client.Object) []ctrl.Request {
+			return slices.Concat(
+				r.indexed(ctx, &v1alpha1.KnowledgeContractList{}, capability.GetNamespace(), byCapability, capability.GetName()),
+				r.indexed(ctx, &v1alpha1.KnowledgeContractList{}, capability.GetNamespace(), byCapability, anything),
+			)
+		})).
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).Complete(r)
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (r *KnowledgeContractReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	contract := &v1alpha1.KnowledgeContract{}
+	if err := r.Get(ctx, request.NamespacedName, contract); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	before := contract.DeepCopy()
+
+	_, problems := resolver.Contract(contract, r.catalogue(ctx, contract.Namespace))
+	judge(status.For(&contract.Status, contract.Generation), problems, resolver.DescribeContract(&contract.Spec))
+
+	_, err := r.settle(ctx, before, contract, &before.Status, &contract.Status)
+	return ctrl.Result{}, err
+}

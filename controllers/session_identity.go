@@ -1,0 +1,63 @@
+package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apiserver/pkg/authentication/serviceaccount"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/link"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/workload"
+)
+
+// +kubebuilder:rbac:groups=authentication.k8s.io,resources=tokenreviews,verbs=create
+
+// errUnknown says no more than that, whoever asks. A real runner may be ahead of the caches, and tries again.
+var errUnknown = errors.New("the token is not that of a task's pod")
+
+// identify follows a token to its pod, the pod to its Job, and the Job to its task, each by UID.
+func (s *sessions) identify(ctx context.Context, token string) (*session, error) {
+	review := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token, Audiences: []string{link.Audience}}}
+	if err := s.Create(ctx, review); err != nil {
+		return nil, fmt.Errorf("reviewing the token: %w", err)
+	}
+	user := review.Status.User
+	names, uids := user.Extra[serviceaccount.PodNameKey], user.Extra[serviceaccount.PodUIDKey]
+	namespace, _, err := serviceaccount.SplitUsername(user.Username)
+	if err != nil || !review.Status.Authenticated || !slices.Contains(review.Status.Audiences, link.Audience) || len(names) != 1 || len(uids) != 1 {
+		return nil, errUnknown
+	}
+
+	pod, job, task := &corev1.Pod{}, &batchv1.Job{}, &v1alpha1.AgentTask{}
+	if s.Get(ctx, client.ObjectKey{Namespace: namespace, Name: names[0]}, pod) != nil || string(pod.UID) != uids[0] ||
+		!s.getOwner(ctx, pod, job) || !s.getOwner(ctx, job, task) {
+		return nil, errUnknown
+	}
+	start := record.Start{Attempt: workload.Attempt(job), Pod: pod.Name, PodUID: string(pod.UID)}
+	// Only one Job can have this name, so another that claims the same owner is not the manager's.
+	if job.Name != task.Child(start.Attempt).Name {
+		return nil, errUnknown
+	}
+	if task.Status.Phase.Finished() {
+		return nil, fmt.Errorf("%w: its task has ended", link.ErrDismissed)
+	}
+	l := s.ledgers.Find(client.ObjectKeyFromObject(task))
+	if l == nil || l.UID() != task.UID {
+		return nil, errors.New("the manager has yet to take up the task")
+	}
+	return &session{cluster: s.cluster, ledger: l, start: start, namespace: namespace}, nil
+}
+
+func (s *sessions) getOwner(ctx context.Context, owned, owner client.Object) bool {
+	ref := metav1.GetControllerOf(owned)
+	return ref != nil && s.Get(ctx, client.ObjectKey{Namespace: owned.GetNamespace(), Name: ref.Name}, owner) == nil && owner.GetUID() == ref.UID
+}

@@ -1,0 +1,99 @@
+// Package controllers holds one reconciler a kind, and the sessions that serve runners. A reconciler
+// reads, has a pure package decide, and writes status.
+package controllers
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/kubernetes/scheme"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/ledger"
+	"remit.dev/remit/internal/link"
+	"remit.dev/remit/internal/secretwatch"
+	"remit.dev/remit/internal/workload"
+)
+
+// Options are the settings of one installation.
+type Options struct {
+	// Namespace is the manager's own, which holds its certificate.
+	Namespace string
+	// Image is the runner's.
+	Image string
+	// Listen is where the leader serves runners, and Advertise the address at which they reach it.
+	Listen, Advertise string
+}
+
+// NewManager returns a manager with every controller. Its watches of Secrets end with ctx.
+func NewManager(ctx context.Context, config *rest.Config, base ctrl.Options, options Options) (ctrl.Manager, error) {
+	base.Scheme = runtime.NewScheme()
+	if err := errors.Join(scheme.AddToScheme(base.Scheme), v1alpha1.AddToScheme(base.Scheme)); err != nil {
+		return nil, err
+	}
+	// The caches hold Remit's own objects only, and a read that would start another is an error.
+	ours := cache.ByObject{Label: labels.SelectorFromSet(labels.Set{workload.ManagedByLabel: workload.ManagedBy})}
+	base.Cache = cache.Options{
+		ByObject:                    map[client.Object]cache.ByObject{&batchv1.Job{}: ours, &corev1.Pod{}: ours},
+		DefaultTransform:            cache.TransformStripManagedFields(),
+		ReaderFailOnMissingInformer: true,
+	}
+	base.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&v1alpha1.Record{}, &corev1.Secret{}, &corev1.Event{}}}
+	mgr, err := ctrl.NewManager(config, base)
+	if err != nil {
+		return nil, err
+	}
+	return mgr, setup(ctx, mgr, options)
+}
+
+func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
+	certificate, pem, err := loadCertificate(ctx, mgr.GetClient(), options.Namespace)
+	if err != nil {
+		return err
+	}
+	core, err := corev1client.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
+
+	executors := &ExecutorReconciler{}
+	c := &cluster{Client: mgr.GetClient(), events: mgr.GetEventRecorder("remit")}
+	c.secrets = secretwatch.New(ctx, core, func(secret types.NamespacedName) { executors.secretChanged(ctx, secret) })
+	executors.cluster = c
+	tasks := &AgentTaskReconciler{
+		cluster:  c,
+		settings: workload.Settings{Image: options.Image, Manager: options.Advertise, Certificate: pem},
+	}
+	tasks.ledgers = &ledger.Shelf{Client: c.Client, Notify: tasks.notify}
+	return errors.Join(
+		executors.setup(ctx, mgr),
+		(&CapabilityReconciler{c}).setup(ctx, mgr),
+		(&KnowledgeContractReconciler{c}).setup(ctx, mgr),
+		tasks.setup(ctx, mgr),
+		mgr.Add(serve(options.Listen, certificate, &sessions{cluster: c, ledgers: tasks.ledgers})),
+	)
+}
+
+// serve runs on the leader alone. Another replica refuses the connection, and the runner dials again.
+func serve(address string, certificate tls.Certificate, s *sessions) manager.RunnableFunc {
+	return func(ctx context.Context) error {
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+		if err != nil {
+			return err
+		}
+		return link.Serve(ctx, listener, certificate, s.serve)
+	}
+}

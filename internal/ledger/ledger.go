@@ -1,0 +1,184 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/status"
+	"remit.dev/remit/internal/value"
+)
+
+const storeTimeout = 30 * time.Second
+
+// ErrStarted says that a runner has claimed the attempt since the caller looked.
+var ErrStarted = errors.New("the attempt has started")
+
+// Ledger is one task's record, and the offer from which its next attempt starts.
+type Ledger struct {
+	shelf *Shelf
+	task  *v1alpha1.AgentTask
+	// Opened is when this manager took the task up.
+	Opened time.Time
+
+	mu sync.Mutex
+	// changed is closed, and replaced, when a runner has something to learn.
+	changed   chan struct{}
+	closed    bool
+	offer     offer
+	cancelled time.Time
+	// refusal is set once the API server has refused a chunk for good.
+	refusal error
+
+	loaded  bool
+	outline *record.Outline
+	size    int
+	chunks  int32
+	// stored is how many of the runner's entries are in chunks. The others are pending, since a time.
+	stored       int
+	pending      []byte
+	pendingSince time.Time
+}
+
+type offer struct {
+	attempt int32
+	header  *record.Header
+}
+
+func newLedger(shelf *Shelf, task *v1alpha1.AgentTask, fresh bool) *Ledger {
+	return &Ledger{
+		shelf: shelf, task: task, Opened: time.Now(), changed: make(chan struct{}),
+		loaded: fresh, outline: &record.Outline{Keep: status.MaxObservations},
+	}
+}
+
+// UID is that of the ledger's task.
+func (l *Ledger) UID() types.UID { return l.task.UID }
+
+// with runs f under the lock, on the record as the API server has it.
+func (l *Ledger) with(ctx context.Context, f func() error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.loaded {
+		lines, chunks, err := read(ctx, l.shelf.Client, l.task)
+		if err != nil {
+			return err
+		}
+		outline := &record.Outline{Keep: status.MaxObservations}
+		if err := outline.ApplyLines(lines); err != nil {
+			l.refusal = err
+		}
+		l.loaded, l.outline, l.size, l.chunks, l.stored, l.pending = true, outline, len(lines), chunks, outline.Reported, nil
+	}
+	// With no record to be had, the verdict can stand only in the task's status.
+	if l.refusal != nil {
+		for _, e := range l.outline.Seal(record.Failf(v1alpha1.ReasonRecordFull, "%v", l.refusal)) {
+			l.outline.Apply(e.Stamped())
+		}
+	}
+	return f()
+}
+
+func (l *Ledger) add(entries ...record.Entry) {
+	if len(l.pending) == 0 {
+		l.pendingSince = time.Now()
+	}
+	for _, e := range entries {
+		e = e.Stamped()
+		line := e.Line()
+		l.pending, l.size = append(l.pending, line...), l.size+len(line)
+		l.outline.Apply(e)
+	}
+}
+
+func (l *Ledger) announce() {
+	close(l.changed)
+	l.changed = make(chan struct{})
+}
+
+func (l *Ledger) close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+	l.announce()
+}
+
+// Outline returns what the record holds. An end that it shows has been stored.
+func (l *Ledger) Outline(ctx context.Context) (outline *record.Outline, err error) {
+	err = l.with(ctx, func() error {
+		outline = l.outline.Clone()
+		return nil
+	})
+	return outline, err
+}
+
+// Offer lets the runner of an attempt start, with this header unless the record has one.
+func (l *Ledger) Offer(attempt int32, header *record.Header) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if attempt >= l.offer.attempt {
+		l.offer = offer{attempt, header}
+		l.announce()
+	}
+}
+
+// Retract takes back the offer, so that the attempt never starts. It returns ErrStarted if that is too late.
+func (l *Ledger) Retract(ctx context.Context, attempt int32) error {
+	return l.with(ctx, func() error {
+		if l.outline.Attempt.Attempt >= attempt {
+			return ErrStarted
+		}
+		l.offer.header = nil
+		return nil
+	})
+}
+
+// Cancel asks the runner to stop, and returns when it was first asked.
+func (l *Ledger) Cancel() time.Time {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.cancelled.IsZero() {
+		l.cancelled = time.Now()
+		l.announce()
+	}
+	return l.cancelled
+}
+
+// Lose closes the live attempt, whose runner is gone. If a Write may have been sent, or if final, it
+// ends the record instead. No intent can slip in between the look and the entry.
+func (l *Ledger) Lose(ctx context.Context, cause string, final bool) error {
+	return l.with(ctx, func() error {
+		switch {
+		case !l.outline.Live:
+			return nil
+		case l.outline.Wrote:
+			l.add(l.outline.Seal(record.Failf(v1alpha1.ReasonInterrupted, "%s; the task is not run again, since it had sent a Write", cause))...)
+		case final:
+			l.add(l.outline.Seal(record.Failf(v1alpha1.ReasonInterrupted, "%s", cause))...)
+		default:
+			l.add(record.Entry{Lost: &record.Lost{Message: value.Line(cause, record.MaxMessage)}})
+		}
+		l.announce()
+		return l.flush(ctx)
+	})
+}
+
+// End ends the task, unless it has ended. A task that never started gets no record.
+func (l *Ledger) End(ctx context.Context, failure *record.Failure) error {
+	return l.with(ctx, func() error {
+		if l.outline.End != nil {
+			return nil
+		}
+		l.add(l.outline.Seal(failure)...)
+		l.announce()
+		if l.outline.Header == nil {
+			l.pending = nil
+		}
+		return l.flush(ctx)
+	})
+}

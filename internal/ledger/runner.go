@@ -1,0 +1,135 @@
+package ledger
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/link"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/value"
+)
+
+// storeAfter is the longest that an entry waits for a chunk. Until then its runner still has it.
+const storeAfter = 10 * time.Second
+
+// Claim gives an attempt to a pod, once it is on offer, and returns the task. Only that pod can claim it
+// again, and once it has reported anything, only to resume.
+func (l *Ledger) Claim(ctx context.Context, start record.Start, resume bool) (*link.Assignment, error) {
+	for {
+		var assignment *link.Assignment
+		var changed <-chan struct{}
+		err := l.with(ctx, func() (err error) {
+			changed = l.changed
+			assignment, err = l.claim(ctx, start, resume)
+			return err
+		})
+		if assignment != nil || err != nil {
+			return assignment, err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (l *Ledger) claim(ctx context.Context, start record.Start, resume bool) (*link.Assignment, error) {
+	o := l.outline
+	switch {
+	case l.closed || o.End != nil && o.Attempt != start:
+		return nil, fmt.Errorf("%w: its task has ended", link.ErrDismissed)
+	case o.Attempt == start && (o.Live || o.End != nil) && (resume || o.Reported == 0):
+		// It is back after a break, and may need only to hear that its end was stored.
+	case resume || start.Attempt <= o.Attempt.Attempt || start.Attempt < l.offer.attempt:
+		return nil, fmt.Errorf("%w: attempt %d is not this pod's to run", link.ErrDismissed, start.Attempt)
+	case start.Attempt > l.offer.attempt || l.offer.header == nil || o.Live:
+		return nil, nil
+	default:
+		if o.Header == nil {
+			l.add(record.Entry{Header: l.offer.header})
+		}
+		l.add(record.Entry{Start: &start})
+		if err := l.flush(ctx); err != nil {
+			return nil, err
+		}
+		l.shelf.Notify(l.task, l.pace())
+	}
+	return &link.Assignment{Header: o.Header, LastSeq: o.LastSeq, RecordBytes: l.size}, nil
+}
+
+// Progress is what a runner is told after each of its messages.
+type Progress struct {
+	Stored    int
+	Cancelled bool
+	// Over is true once the attempt can add nothing more.
+	Over bool
+	// Changed is closed when there is more to tell.
+	Changed <-chan struct{}
+}
+
+// Append adds the entries of a runner's message that the record lacks.
+func (l *Ledger) Append(ctx context.Context, start record.Start, up *link.Up) (p Progress, err error) {
+	err = l.with(ctx, func() error {
+		if l.outline.Attempt == start && l.outline.Live && !l.closed {
+			if err := l.append(ctx, up); err != nil {
+				return err
+			}
+		}
+		p = Progress{Cancelled: !l.cancelled.IsZero(), Changed: l.changed}
+		p.Over = l.closed || l.outline.Attempt != start || !l.outline.Live
+		// The entries with which the manager seals a record are not the runner's. If it took them for
+		// its own, it would believe an intent stored, and send the Write.
+		if l.outline.Attempt == start && (l.outline.Live || l.outline.End != nil && !l.outline.End.Imposed) {
+			p.Stored = l.stored
+		}
+		return nil
+	})
+	return p, err
+}
+
+func (l *Ledger) append(ctx context.Context, up *link.Up) error {
+	have := l.outline.Reported - up.From
+	if have < 0 {
+		return fmt.Errorf("entries %d to %d are missing", l.outline.Reported, up.From)
+	}
+	fresh := up.Entries[min(have, len(up.Entries)):]
+	for i := 0; i < len(fresh) && l.outline.End == nil; i++ {
+		l.add(l.admit(fresh[i])...)
+	}
+
+	ended := l.outline.End != nil
+	if up.Store || ended || len(l.pending) >= record.ChunkBytes || len(l.pending) > 0 && time.Since(l.pendingSince) > storeAfter {
+		if err := l.flush(ctx); err != nil {
+			return err
+		}
+	}
+	if ended {
+		l.shelf.Notify(l.task, 0)
+	} else if len(fresh) > 0 {
+		l.shelf.Notify(l.task, l.pace())
+	}
+	return nil
+}
+
+// admit returns a runner's entry, or else the entries that end the record because of it.
+func (l *Ledger) admit(line json.RawMessage) []record.Entry {
+	e, err := record.Parse(line)
+	switch {
+	case err != nil || !e.FromRunner():
+		return l.outline.Seal(record.Failf(v1alpha1.ReasonInterrupted, "the runner sent an entry that is not its to write"))
+	case l.size+len(line) > record.MaxBytes:
+		return l.outline.Seal(record.Failf(v1alpha1.ReasonRecordFull, "the task's record has reached its limit of %s", value.Size(record.MaxBytes)))
+	default:
+		return []record.Entry{e}
+	}
+}
+
+// pace is how long progress may wait to be shown. It grows with the task's age, so that a short task's
+// status is written once, and a long one's about once a second.
+func (l *Ledger) pace() time.Duration {
+	return min(max(time.Since(l.outline.Since)/4, 100*time.Millisecond), time.Second)
+}

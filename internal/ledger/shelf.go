@@ -1,0 +1,63 @@
+// Package ledger is the manager's hold on the records of unfinished tasks. A record is the truth about
+// its task: whatever must happen once (a start, a Write, the end) is decided under its ledger's lock, and
+// stored as Records before anyone is told.
+package ledger
+
+import (
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+// Shelf holds one Ledger a task.
+type Shelf struct {
+	// Client must not cache Records.
+	Client client.Client
+	// Notify asks for a task to be reconciled within a time, since its record has changed.
+	Notify func(task *v1alpha1.AgentTask, within time.Duration)
+
+	mu      sync.Mutex
+	ledgers map[types.NamespacedName]*Ledger
+}
+
+// Open returns a task's ledger. If fresh, the task is believed to have no record, which saves a read; a
+// wrong belief is found out at the first write.
+func (s *Shelf) Open(task *v1alpha1.AgentTask, fresh bool) *Ledger {
+	key := client.ObjectKeyFromObject(task)
+	if l := s.Find(key); l != nil && l.task.UID != task.UID {
+		s.Close(key)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ledgers == nil {
+		s.ledgers = map[types.NamespacedName]*Ledger{}
+	}
+	if s.ledgers[key] == nil {
+		identity := &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{Name: task.Name, Namespace: task.Namespace, UID: task.UID}}
+		s.ledgers[key] = newLedger(s, identity, fresh)
+	}
+	return s.ledgers[key]
+}
+
+// Find returns the ledger that is open under a name, or nil.
+func (s *Shelf) Find(key types.NamespacedName) *Ledger {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.ledgers[key]
+}
+
+// Close lets go of the ledger of a task that has finished or is gone, and dismisses its runner.
+func (s *Shelf) Close(key types.NamespacedName) {
+	s.mu.Lock()
+	l := s.ledgers[key]
+	delete(s.ledgers, key)
+	s.mu.Unlock()
+	if l != nil {
+		l.close()
+	}
+}

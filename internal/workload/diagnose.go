@@ -1,0 +1,126 @@
+package workload
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/value"
+)
+
+// Finding is what has become of an attempt's pod.
+type Finding struct {
+	// Lost is true if the pod can't do, or finish, the work. Final adds that another would fare no better.
+	Lost, Final bool
+	Reason      v1alpha1.Reason
+	Message     string
+}
+
+func lost(format string, args ...any) Finding {
+	return Finding{Lost: true, Reason: v1alpha1.ReasonInterrupted, Message: fmt.Sprintf(format, args...)}
+}
+
+func waiting(reason v1alpha1.Reason, format string, args ...any) Finding {
+	return Finding{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// Running looks at the pod of an attempt that has started, which is nil if it is gone. Only the runner
+// counts: a tool container that dies fails its calls, and its exit code is never the task's.
+func Running(name string, pod *corev1.Pod, now time.Time) Finding {
+	if pod == nil {
+		return lost("pod %q was deleted", name)
+	}
+	runner := slices.IndexFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool {
+		return s.Name == runnerName && s.State.Terminated != nil
+	})
+	// A pod on a dead node stays as it was, past the time by which it should be gone.
+	overdue := pod.DeletionTimestamp != nil && !now.Before(pod.DeletionTimestamp.Time)
+	if runner < 0 && !overdue && pod.Status.Phase != corev1.PodFailed {
+		return Finding{}
+	}
+	if f := disrupted(pod); f.Lost || runner < 0 {
+		return cmp.Or(f, lost("pod %q failed", pod.Name))
+	}
+	return exited(pod, &pod.Status.ContainerStatuses[runner], "the runner")
+}
+
+// Starting looks at the Job of an attempt that has not started, and at its pod, which is nil if it has none.
+func Starting(job *batchv1.Job, pod *corev1.Pod, r *resolution.Resolution) Finding {
+	if pod == nil {
+		if job.Status.Failed > 0 {
+			return lost("the pod of Job %q was deleted", job.Name)
+		}
+		return waiting(v1alpha1.ReasonStarting, "starting Job %q", job.Name)
+	}
+	if f := disrupted(pod); f.Lost {
+		return f
+	}
+	containers := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+	for i, c := range containers {
+		if end := c.State.Terminated; end != nil && (end.ExitCode != 0 || c.Name != installerName) {
+			return exited(pod, &containers[i], owner(c.Name, r))
+		}
+	}
+	for _, c := range containers {
+		switch wait := cmp.Or(c.State.Waiting, &corev1.ContainerStateWaiting{}); wait.Reason {
+		case "", "ContainerCreating", "PodInitializing":
+		case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "RegistryUnavailable":
+			return waiting(v1alpha1.ReasonImagePullFailed, "the image %q of %s can't be pulled: %s", c.Image, owner(c.Name, r), wait.Message)
+		default:
+			return waiting(v1alpha1.ReasonPodRefused, "the container of %s can't start: %s: %s", owner(c.Name, r), wait.Reason, wait.Message)
+		}
+	}
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.Reason == corev1.PodReasonUnschedulable {
+			return waiting(v1alpha1.ReasonUnschedulable, "no node can take pod %q: %s", pod.Name, condition.Message)
+		}
+	}
+	return waiting(v1alpha1.ReasonStarting, "starting Job %q", job.Name)
+}
+
+// disrupted explains a pod that was ended from outside.
+func disrupted(pod *corev1.Pod) Finding {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.DisruptionTarget && condition.Status == corev1.ConditionTrue {
+			return lost("pod %q was evicted: %s", pod.Name, condition.Message)
+		}
+	}
+	switch {
+	case pod.Status.Phase == corev1.PodFailed && pod.Status.Reason != "":
+		return lost("pod %q failed: %s: %s", pod.Name, pod.Status.Reason, pod.Status.Message)
+	case pod.DeletionTimestamp != nil:
+		return lost("pod %q was deleted", pod.Name)
+	default:
+		return Finding{}
+	}
+}
+
+func exited(pod *corev1.Pod, c *corev1.ContainerStatus, who string) Finding {
+	end := c.State.Terminated
+	if end.Reason != "OOMKilled" {
+		return lost("the container of %s stopped with code %d (%s) %s", who, end.ExitCode, end.Reason, value.Line(end.Message, 400))
+	}
+	f := lost("the container of %s ran out of memory", who)
+	for _, spec := range pod.Spec.Containers {
+		if spec.Name == c.Name {
+			f.Message += fmt.Sprintf(" at its limit of %s", spec.Resources.Limits.Memory())
+		}
+	}
+	f.Final = true
+	return f
+}
+
+func owner(container string, r *resolution.Resolution) string {
+	for _, executor := range r.Executors {
+		if containerName(executor.Name) == container {
+			return fmt.Sprintf("executor %q", executor.Name)
+		}
+	}
+	return "the runner"
+}

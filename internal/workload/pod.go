@@ -1,0 +1,168 @@
+package workload
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/link"
+	"remit.dev/remit/internal/resolution"
+)
+
+const (
+	runnerName    = "runner"
+	workspaceName = "workspace"
+	installerName = "install-shim"
+
+	shimDir  = "/remit/bin"
+	tokenDir = "/remit/token"
+	// Each container shares a folder of its own with the runner. Only it can reach the socket there,
+	// which makes that socket its key.
+	linkDir   = "/remit/link"
+	linksDir  = "/remit/links/"
+	socket    = "/socket"
+	volumeDir = "/workspace"
+	// filesDir is below the volume's root, which belongs to root: git trusts only a folder that its user owns.
+	filesDir = volumeDir + "/files"
+
+	user = 65532
+)
+
+// pod builds the spec of a task's pod. That holds no credential and nothing of one task.
+type pod struct {
+	corev1.PodSpec
+	settings Settings
+}
+
+func podSpec(r *resolution.Resolution, settings Settings, initContainer bool) corev1.PodSpec {
+	p := &pod{settings: settings, PodSpec: corev1.PodSpec{
+		RestartPolicy:                 corev1.RestartPolicyNever,
+		AutomountServiceAccountToken:  new(false),
+		EnableServiceLinks:            new(false),
+		TerminationGracePeriodSeconds: new(int64(5)),
+		SecurityContext: &corev1.PodSecurityContext{
+			RunAsNonRoot: new(true), RunAsUser: new(int64(user)), RunAsGroup: new(int64(user)),
+			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+		},
+	}}
+	p.addRunner()
+	if r.UsesWorkspace() {
+		p.addWorkspace()
+	}
+	for i := range r.Executors {
+		p.addTool(&r.Executors[i])
+	}
+	if len(r.Executors) > 0 {
+		p.installShim(initContainer)
+	}
+	return p.PodSpec
+}
+
+func (p *pod) runner() *corev1.Container { return &p.Containers[0] }
+
+func (p *pod) addRunner() {
+	runner := p.own(runnerName, "/runner", "--manager="+p.settings.Manager, "--token="+tokenDir+"/token")
+	runner.Env = append(runner.Env, corev1.EnvVar{Name: "REMIT_MANAGER_CERTIFICATE", Value: p.settings.Certificate})
+	runner.VolumeMounts = []corev1.VolumeMount{{Name: "token", MountPath: tokenDir, ReadOnly: true}}
+	p.Containers = append(p.Containers, runner)
+	p.Volumes = append(p.Volumes, corev1.Volume{Name: "token", VolumeSource: corev1.VolumeSource{
+		Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{{
+			ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Audience: link.Audience, Path: "token"},
+		}}},
+	}})
+}
+
+// addWorkspace adds the container through which the runner fills the workspace and looks at its paths.
+func (p *pod) addWorkspace() {
+	c := p.own(workspaceName, "/shim", "serve", linkDir+socket, filesDir)
+	c.VolumeMounts = []corev1.VolumeMount{p.scratch(workspaceName, volumeDir)}
+	p.connect(c, "--workspace=")
+}
+
+func (p *pod) addTool(executor *resolution.Executor) {
+	image, options := executor.Spec.Container()
+	dir := "."
+	if executor.Spec.UsesWorkspace() {
+		dir = filesDir
+	}
+	c := container(containerName(executor.Name), image, options.Resources, shimDir+"/shim", "serve", linkDir+socket, dir)
+	c.Env = []corev1.EnvVar{{Name: "HOME", Value: "/tmp"}}
+	c.VolumeMounts = []corev1.VolumeMount{{Name: "shim", MountPath: shimDir, ReadOnly: true}, p.scratch("tmp-"+c.Name, "/tmp")}
+	if executor.Spec.UsesWorkspace() {
+		c.VolumeMounts = append(c.VolumeMounts, corev1.VolumeMount{
+			Name: workspaceName, MountPath: volumeDir, ReadOnly: executor.Spec.Workspace != v1alpha1.WorkspaceReadWrite,
+		})
+	}
+	for _, secret := range options.ImagePullSecrets {
+		if ref := (corev1.LocalObjectReference{Name: secret.Name}); !slices.Contains(p.ImagePullSecrets, ref) {
+			p.ImagePullSecrets = append(p.ImagePullSecrets, ref)
+		}
+	}
+	p.connect(c, "--tool="+executor.Name+"=")
+}
+
+// connect adds a container whose shim dials the runner, and tells the runner where with a flag.
+func (p *pod) connect(c corev1.Container, flag string) {
+	mount := p.scratch("link-"+c.Name, linkDir)
+	c.VolumeMounts = append(c.VolumeMounts, mount)
+	p.Containers = append(p.Containers, c)
+
+	mount.MountPath = linksDir + c.Name
+	p.runner().VolumeMounts = append(p.runner().VolumeMounts, mount)
+	p.runner().Command = append(p.runner().Command, flag+mount.MountPath+socket)
+}
+
+// installShim has the shim copied to where tool containers start it. The kubelet starts containers in
+// order, and finishes a postStart hook before the next, which is half a second sooner than an init container.
+func (p *pod) installShim(initContainer bool) {
+	mount, install := p.scratch("shim", shimDir), []string{"/shim", "install", shimDir}
+	if initContainer {
+		installer := p.own(installerName, install...)
+		installer.VolumeMounts = []corev1.VolumeMount{mount}
+		p.InitContainers = []corev1.Container{installer}
+		return
+	}
+	p.runner().VolumeMounts = append(p.runner().VolumeMounts, mount)
+	p.runner().Lifecycle = &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{Exec: &corev1.ExecAction{Command: install}}}
+}
+
+// scratch adds an empty volume, and returns a mount of it.
+func (p *pod) scratch(name, path string) corev1.VolumeMount {
+	p.Volumes = append(p.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
+	return corev1.VolumeMount{Name: name, MountPath: path}
+}
+
+// own returns a container of Remit's image.
+func (p *pod) own(name string, command ...string) corev1.Container {
+	c := container(name, p.settings.Image, nil, command...)
+	c.Env = []corev1.EnvVar{{Name: "GOMEMLIMIT", Value: fmt.Sprint(c.Resources.Limits.Memory().Value() / 8 * 7)}}
+	return c
+}
+
+func container(name, image string, resources *v1alpha1.Resources, command ...string) corev1.Container {
+	return corev1.Container{
+		Name: name, Image: image, Command: command,
+		Resources:                resolution.Resources(resources),
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+		SecurityContext: &corev1.SecurityContext{
+			AllowPrivilegeEscalation: new(false),
+			ReadOnlyRootFilesystem:   new(true),
+			Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+		},
+	}
+}
+
+// containerName is the Executor's name where a container and its volumes can have that.
+func containerName(executor string) string {
+	const longest = 48
+	name := strings.ReplaceAll(executor[:min(len(executor), longest)], ".", "-")
+	if name == executor && name != runnerName && name != workspaceName && name != installerName {
+		return name
+	}
+	hash := sha256.Sum256([]byte(executor))
+	return fmt.Sprintf("%s-%x", name, hash[:4])
+}
