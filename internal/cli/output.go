@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+)
+
+// format is the value of -o.
+type format struct {
+	name    string
+	allowed []string
+}
+
+const (
+	formatText = "text"
+	formatJSON = "json"
+	formatYAML = "yaml"
+)
+
+// outputFlag adds -o to a command. The first format is the default.
+func outputFlag(command *cobra.Command, allowed ...string) *format {
+	f := &format{name: allowed[0], allowed: allowed}
+	command.Flags().VarP(f, "output", "o", "the output's format: "+strings.Join(allowed, ", "))
+	return f
+}
+
+func (f *format) String() string { return f.name }
+func (*format) Type() string     { return "format" }
+
+func (f *format) Set(name string) error {
+	if !slices.Contains(f.allowed, name) {
+		return fmt.Errorf("choose from %s", strings.Join(f.allowed, ", "))
+	}
+	f.name = name
+	return nil
+}
+
+// print writes one object: a line of JSON, or a YAML document.
+func (f *format) print(w io.Writer, object any) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(object); err != nil {
+		return err
+	}
+	out := inert(text.String())
+	if f.name == formatYAML {
+		document, err := yaml.JSONToYAML([]byte(out))
+		if err != nil {
+			return err
+		}
+		out = "---\n" + string(document)
+	}
+	_, err := io.WriteString(w, out)
+	return err
+}
+
+// inert escapes what a terminal would obey, but for line ends and tabs. JSON stays the same JSON.
+func inert(text string) string {
+	active := func(r rune) bool {
+		return unicode.IsControl(r) && r != '\n' && r != '\t' || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
+	}
+	if !strings.ContainsFunc(text, active) {
+		return text
+	}
+	var escaped strings.Builder
+	for _, r := range text {
+		if active(r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/status"
+	"remit.dev/remit/internal/value"
+)
+
+func recordCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "record TASK",
+		Short:   "Print the whole record of a task in the cluster",
+		Long:    "Print the whole record of a task in the cluster. With -o json each entry is one line, as it is stored.",
+		Example: "  remit record release-check -n shop\n  remit record release-check -o json | jq 'select(.result).result.value'",
+		Args:    cobra.ExactArgs(1),
+	}
+	flags, output := addClusterFlags(command), outputFlag(command, formatText, formatJSON)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		c, err := flags.connect()
+		if err != nil {
+			return err
+		}
+		if err := printRecord(command, c, args[0], output); err != nil {
+			return failed{err}
+		}
+		return nil
+	}
+	return command
+}
+
+func printRecord(command *cobra.Command, c *cluster, name string, output *format) error {
+	ctx, task := command.Context(), &v1alpha1.AgentTask{}
+	if err := c.get(ctx, "agenttasks", name, task); err != nil {
+		return fmt.Errorf("namespace %q: %w", c.namespace, err)
+	}
+	lines, chunks, err := record.Read(task, func(name string) (*v1alpha1.Record, error) {
+		chunk := &v1alpha1.Record{}
+		return chunk, c.get(ctx, "records", name, chunk)
+	})
+	if err != nil {
+		return err
+	}
+	if chunks == 0 && task.Status.StartTime == nil {
+		return fmt.Errorf("task %q has not started, so it has no record: %s", name, status.ReadyOf(&task.Status.Health).Message)
+	}
+
+	var outline record.Outline
+	for line := range bytes.Lines(lines) {
+		entry, err := record.Parse(line)
+		if err != nil {
+			return err
+		}
+		outline.Apply(entry)
+		text := string(line)
+		if output.name == formatText {
+			text = entry.Time.Format("2006-01-02 15:04:05.000Z07:00  ") + describe(entry, &outline) + "\n"
+		}
+		if _, err := io.WriteString(command.OutOrStdout(), inert(text)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case outline.End != nil:
+	case task.Status.Phase.Finished():
+		return fmt.Errorf("the record stops before its end: Record %q is missing", task.Child(chunks).Name)
+	default:
+		fmt.Fprintln(command.ErrOrStderr(), "The task is still running; its latest entries are stored within seconds.")
+	}
+	return nil
+}
+
+func describe(e record.Entry, outline *record.Outline) string {
+	switch {
+	case e.Header != nil:
+		text := fmt.Sprintf("task %s, contract %s, resolution %s", e.Header.Task.Name, cmp.Or(e.Header.Resolution.ContractName, "inline"), e.Header.Digest)
+		for _, b := range e.Header.Resolution.Chosen() {
+			text += detail(b.Capability, fmt.Sprintf("%s (%s): %s", b.Binding, b.Mechanism, b.Reason))
+		}
+		return text + detail("input", compact(e.Header.Task.Input))
+	case e.Start != nil:
+		return fmt.Sprintf("attempt %d started in pod %s", e.Start.Attempt, e.Start.Pod)
+	case e.Lost != nil:
+		return "attempt lost: " + e.Lost.Message
+	case e.Checkout != nil:
+		return "checked out " + e.Checkout.Commit
+	case e.Intent != nil:
+		return fmt.Sprintf("call %d is about to write: %s through %s", e.Intent.Seq, e.Intent.Capability, e.Intent.Binding) + detail("input", datum(e.Intent.Input))
+	case e.Observation != nil:
+		return observation(e.Observation)
+	case e.Result != nil:
+		return "result" + detail("value", compact(e.Result.Value))
+	case e.Criterion != nil:
+		return fmt.Sprintf("criterion %s %s", e.Criterion.Name, verdict(*e.Criterion))
+	case e.End == nil:
+		return "an entry that this release does not know; see -o json"
+	}
+	if failure := outline.Verdict(); failure != nil {
+		return fmt.Sprintf("%s: %s", failure.Reason, failure.Message)
+	}
+	return string(v1alpha1.PhaseSucceeded)
+}
+
+func observation(o *record.Observation) string {
+	text := fmt.Sprintf("call %d %s: %s", o.Seq, o.Outcome, o.Capability)
+	if o.Binding != "" {
+		text += fmt.Sprintf(" through %s, in %s", o.Binding, o.Duration.Duration)
+	}
+	text += detail("step", o.Step) + detail("criterion", o.Criterion) + detail("input", datum(o.Input))
+	if o.Outcome != v1alpha1.OutcomeOk {
+		return text + detail("why", cmp.Or(o.Message, o.Summary))
+	}
+	return text + detail("value", datum(record.Datum{Value: o.Value, Bytes: int(o.Bytes), Digest: o.Digest, Head: o.Summary}))
+}
+
+func datum(d record.Datum) string {
+	if d.Value != nil || d.Digest == "" {
+		return compact(d.Value)
+	}
+	return fmt.Sprintf("%s (%s in all, %s)", d.Head, value.Size(d.Bytes), d.Digest)
+}
+
+// compact undoes the escapes of <, > and & with which a record is stored.
+func compact(raw []byte) string {
+	v, err := value.Decode(raw)
+	if err != nil {
+		return strings.TrimSpace(string(raw))
+	}
+	return string(value.Encode(v))
+}
+
+func detail(name, text string) string {
+	if text == "" {
+		return ""
+	}
+	return "\n    " + name + ": " + text
+}

@@ -1,0 +1,57 @@
+// Package cli is the commands of remit, the person's CLI.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit statuses other than success.
+const (
+	exitFailed  = 1
+	exitInvalid = 2
+)
+
+// errReported ends a command that has already said what went wrong.
+var errReported = errors.New("reported")
+
+// failed marks an error of the work. Any other is one of the input.
+type failed struct{ error }
+
+func (f failed) Unwrap() error { return f.error }
+
+// Main runs a command, and returns its exit status.
+func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:   "remit",
+		Short: "Run agent and automation tasks under a contract",
+		Long: "Remit runs agent and automation tasks under a contract.\n\n" +
+			"Exit status: 0 done, 1 the task or check failed, 2 the input is invalid.",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(validateCommand(), runCommand(), recordCommand())
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
+	})
+
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(stderr, "error:", inert(err.Error()))
+	}
+	if _, ok := errors.AsType[failed](err); ok {
+		return exitFailed
+	}
+	return exitInvalid
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/local"
+)
+
+func runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run -f FILE... [--workspace DIR]",
+		Short: "Run each AgentTask of some files on this machine",
+		Long: "Run each AgentTask of some files on this machine, and print it when it has finished.\n\n" +
+			"Commands come from PATH, in place of images, and Secrets from the files. Nothing is sandboxed:\n" +
+			"a command has your rights, though only the basics of your environment.",
+		Example: "  remit run -f examples/release-readiness --workspace .",
+		Args:    noOperands,
+	}
+	flags, output := addFileFlags(command), outputFlag(command, formatText, formatJSON, formatYAML)
+	dir := command.Flags().String("workspace", "", "work in this `folder`, as it is, instead of a clone of the task's repository")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		workspace, err := folder(*dir)
+		if err != nil {
+			return err
+		}
+		files, problems, err := flags.load(command, false)
+		if err != nil {
+			return err
+		}
+		var tasks []*local.Task
+		if len(problems) == 0 {
+			tasks, problems = files.Resolve()
+		}
+		if len(problems) > 0 {
+			return refuse(command, problems)
+		}
+		if len(tasks) == 0 {
+			return errors.New("the files hold no AgentTask; add one that names a contract in spec.contractRef")
+		}
+		if err := runTasks(command, tasks, workspace, output); err != nil {
+			return failed{err}
+		}
+		return nil
+	}
+	return command
+}
+
+func runTasks(command *cobra.Command, tasks []*local.Task, workspace string, output *format) (verdict error) {
+	ctx, out := command.Context(), command.OutOrStdout()
+	for i, task := range tasks {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		err := task.Run(ctx, workspace)
+		if task.Status.Phase.Finished() {
+			if output.name != formatText {
+				err = errors.Join(err, output.print(out, task.AgentTask))
+			} else {
+				err = errors.Join(err, printTask(out, task.AgentTask, i > 0))
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if task.Status.Phase != v1alpha1.PhaseSucceeded {
+			verdict = errReported
+		}
+	}
+	return verdict
+}
+
+// folder returns the absolute path of --workspace, if it is set.
+func folder(dir string) (string, error) {
+	if dir == "" {
+		return "", nil
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("--workspace: %q is not a folder", dir)
+	}
+	return filepath.Abs(dir)
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/status"
+	"remit.dev/remit/internal/value"
+)
+
+// printTask writes a task's status for a person, with the verdict last.
+func printTask(w io.Writer, task *v1alpha1.AgentTask, follows bool) error {
+	var text strings.Builder
+	if follows {
+		text.WriteString("\n")
+	}
+	s := &task.Status
+	table(&text, "CAPABILITY\tBINDING\tMECHANISM\tWHY", s.Bindings, func(b v1alpha1.ChosenBinding) string {
+		return fmt.Sprintf("%s\t%s\t%s\t%s", b.Capability, b.Binding, b.Mechanism, b.Reason)
+	})
+	table(&text, "SEQ\tSTEP\tCAPABILITY\tOUTCOME\tTIME\tSUMMARY", s.Observations, func(o v1alpha1.Observation) string {
+		return fmt.Sprintf("%d\t%s\t%s\t%s\t%s\t%s", o.Seq, caller(o), o.Capability, o.Outcome, o.Duration.Duration, value.Line(o.Summary, 60))
+	})
+	table(&text, "CRITERION\tVERDICT", s.Criteria, func(c v1alpha1.CriterionStatus) string {
+		return c.Name + "\t" + verdict(c)
+	})
+	if s.Result != nil {
+		var result bytes.Buffer
+		if err := json.Indent(&result, value.Encode(value.Of(s.Result)), "", "  "); err != nil {
+			return err
+		}
+		fmt.Fprintf(&text, "RESULT\n%s\n\n", &result)
+	}
+	fmt.Fprintf(&text, "%s %s: %s\n", task.Name, s.Phase, status.ReadyOf(&s.Health).Message)
+	_, err := io.WriteString(w, inert(text.String()))
+	return err
+}
+
+// table writes nothing if there are no rows.
+func table[T any](text *strings.Builder, heading string, rows []T, cells func(T) string) {
+	if len(rows) == 0 {
+		return
+	}
+	columns := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(columns, heading)
+	for _, row := range rows {
+		fmt.Fprintln(columns, cells(row))
+	}
+	columns.Flush()
+	text.WriteString("\n")
+}
+
+func caller(o v1alpha1.Observation) string {
+	if o.Criterion != "" {
+		return "(check)"
+	}
+	return cmp.Or(o.Step, "-")
+}
+
+func verdict(c v1alpha1.CriterionStatus) string {
+	if c.Passed {
+		return "passed"
+	}
+	return "failed: " + c.Message
+}
