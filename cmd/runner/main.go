@@ -10,6 +10,9 @@ import (
 	"strings"
 	"syscall"
 
+	// The image holds nothing but programs, so the roots that https needs are built in.
+	_ "golang.org/x/crypto/x509roots/fallback"
+
 	"remit.dev/remit/internal/runner"
 	"remit.dev/remit/internal/workspace"
 )

@@ -63,11 +63,14 @@ func reapOrphans() {
 }
 
 func dialAndServe(ctx context.Context, socket, dir string) error {
+	// The container that may write the workspace makes its folder. For the others this does nothing.
+	_ = os.Mkdir(dir, 0o755)
 	conn, err := dial(ctx, socket, dialPatience)
 	if err != nil {
 		return err
 	}
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	// From here on only the runner's going ends the shim. When a pod is removed, all its containers are
+	// signalled at once, and a shim that went first would make that look like a tool's failure.
 	return shim.Serve(conn, shim.Local{Dir: dir, Env: os.Environ()})
 }
 
