@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/status"
+)
+
+// benchCold times a task that gets a pod of its own, beside a Job that only runs the task's one command.
+func benchCold(ctx context.Context) ([]row, error) {
+	t, err := newTenant(ctx, "bench/manifests/cold.yaml")
+	if err != nil {
+		return nil, err
+	}
+	defer t.close()
+	alone := func(work arm) arm {
+		return func() (time.Duration, error) {
+			// The kubelet polls once a second, and a sample must not start at the same point of that each time.
+			time.Sleep(rand.N(time.Second))
+			took, err := work()
+			return took, errors.Join(err, t.settle(ctx))
+		}
+	}
+	times, err := race(9, alone(t.bareJob(ctx)), alone(t.task(ctx, "one-step")), alone(t.task(ctx, "five-steps")))
+	if err != nil {
+		return nil, err
+	}
+	bare := times[0].median()
+	return []row{
+		{"cold task, one step", seconds, times[1].median(), bare, "bare Job", ratioAtMost(0.4)},
+		{"cold task, five steps with an MCP sidecar", seconds, times[2].median(), bare, "bare Job", ratioAtMost(0.5)},
+	}, nil
+}
+
+func (t *tenant) task(ctx context.Context, contract string) arm {
+	return func() (time.Duration, error) {
+		task := &v1alpha1.AgentTask{ObjectMeta: t.meta(contract), Spec: v1alpha1.AgentTaskSpec{ContractRef: &v1alpha1.Reference{Name: contract}}}
+		return until(ctx, t, task, &v1alpha1.AgentTaskList{}, func(task *v1alpha1.AgentTask) (bool, error) {
+			if phase := task.Status.Phase; phase.Finished() && phase != v1alpha1.PhaseSucceeded {
+				return true, fmt.Errorf("task %s: %s", task.Name, status.ReadyOf(&task.Status.Health).Message)
+			}
+			return task.Status.Phase.Finished(), nil
+		})
+	}
+}
+
+func (t *tenant) bareJob(ctx context.Context) arm {
+	return func() (time.Duration, error) {
+		job := &batchv1.Job{ObjectMeta: t.meta("bare"), Spec: batchv1.JobSpec{Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{
+			RestartPolicy: corev1.RestartPolicyNever,
+			Containers: []corev1.Container{{
+				Name: "work", Image: "localhost/fixture:dev", Command: []string{"fixture", "args", "hello"},
+				SecurityContext: &corev1.SecurityContext{
+					RunAsNonRoot: new(true), AllowPrivilegeEscalation: new(false),
+					Capabilities:   &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+					SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+				},
+			}},
+		}}}}
+		took, err := until(ctx, t, job, &batchv1.JobList{}, func(job *batchv1.Job) (bool, error) { return job.Status.Succeeded > 0, nil })
+		return took, errors.Join(err, t.Delete(ctx, job, client.PropagationPolicy(metav1.DeletePropagationBackground)))
+	}
+}

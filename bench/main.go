@@ -1,0 +1,62 @@
+// Command bench measures Remit beside its baselines, in one run, and prints a row a figure.
+// `make bench` runs it inside a cluster, from the repository's root.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"regexp"
+	"slices"
+	"text/tabwriter"
+)
+
+// suite measures some related figures.
+type suite struct {
+	name    string
+	measure func(ctx context.Context) ([]row, error)
+}
+
+var suites = []suite{
+	{"run", benchRun},
+	{"cold", benchCold},
+}
+
+var (
+	only = flag.String("only", "", "run only the suites whose names match this `pattern`")
+	data = flag.String("data", "", "the `folder` of public data, without which some rows are left out")
+)
+
+func main() {
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context) error {
+	wanted, err := regexp.Compile(*only)
+	if err != nil {
+		return err
+	}
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	defer table.Flush()
+	fmt.Fprintln(table, "FIGURE\tOURS\tBASELINE\tRATIO\tTARGET\tVERDICT")
+	for _, s := range slices.DeleteFunc(suites, func(s suite) bool { return !wanted.MatchString(s.name) }) {
+		fmt.Fprintln(os.Stderr, "measuring:", s.name)
+		rows, err := s.measure(ctx)
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+		for _, r := range rows {
+			fmt.Fprintln(table, r)
+		}
+	}
+	return nil
+}
