@@ -15,6 +15,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
 )
@@ -128,9 +129,12 @@ type duplex struct {
 }
 
 func (d *duplex) upload(_ context.Context, request *bytes.Buffer) (io.Reader, error) {
+	_, err := request.WriteTo(d.in)
 	// A server that hangs up early has said why in its reply.
-	_, _ = request.WriteTo(d.in)
-	return d.out, nil
+	if errors.Is(err, syscall.EPIPE) || errors.Is(err, syscall.ECONNRESET) {
+		return d.out, nil
+	}
+	return d.out, err
 }
 
 // daemonServer speaks git://.
