@@ -49,7 +49,7 @@ func launch(t *testing.T) (*exec.Cmd, *shim.Remote) {
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: dir + "/socket"})
 	check(t, err)
 	conn, err := listener.Accept()
-	check(t, errors.Join(err, listener.Close(), os.Mkdir(dir+"/work", 0o700)))
+	check(t, errors.Join(err, listener.Close()))
 	remote := shim.NewRemote(conn)
 	t.Cleanup(func() { check(t, remote.Close()) })
 	return cmd, remote
@@ -80,9 +80,6 @@ func await(t *testing.T, pid int, done func(stat []byte) bool) {
 func TestEndsWithItsCommands(t *testing.T) {
 	for name, end := range map[string]func(*exec.Cmd, *shim.Remote) error{
 		"runner gone": func(cmd *exec.Cmd, r *shim.Remote) error { return errors.Join(r.Close(), cmd.Wait()) },
-		"SIGTERM": func(cmd *exec.Cmd, _ *shim.Remote) error {
-			return errors.Join(cmd.Process.Signal(syscall.SIGTERM), cmd.Wait())
-		},
 		"SIGKILL": func(cmd *exec.Cmd, _ *shim.Remote) error {
 			defer func() { _ = cmd.Wait() }()
 			return cmd.Process.Kill()
@@ -98,6 +95,20 @@ func TestEndsWithItsCommands(t *testing.T) {
 			await(t, pid, func(stat []byte) bool { return len(stat) == 0 || bytes.Contains(stat, []byte(") Z ")) })
 		})
 	}
+}
+
+func TestOutlastsSIGTERMUntilTheRunnerIsGone(t *testing.T) {
+	cmd, remote := launch(t)
+	p, _ := run(t, remote, "echo $$; read line; exit 7")
+	check(t, cmd.Process.Signal(syscall.SIGTERM))
+	for range 20 {
+		run(t, remote, "echo $$")
+	}
+	check(t, p.Stdin.Close())
+	if exit, err := p.Wait(); err != nil || exit.Code != 7 {
+		t.Fatalf("got %+v, %v", exit, err)
+	}
+	check(t, errors.Join(remote.Close(), cmd.Wait()))
 }
 
 func TestReapsOrphansButNotCommands(t *testing.T) {
