@@ -84,6 +84,10 @@ type AgentTaskStatus struct {
 	// +optional
 	Result *apiextensionsv1.JSON `json:"result,omitempty"`
 
+	// Files are the binary contents that calls gave. `remit record --files` fetches them.
+	// +optional
+	Files []File `json:"files,omitempty"`
+
 	// Usage is what the task has spent.
 	// +optional
 	Usage *Usage `json:"usage,omitempty"`
@@ -118,11 +122,17 @@ type Observation struct {
 	// Criterion names the criterion whose check made the call.
 	// +optional
 	Criterion string `json:"criterion,omitempty"`
+	// Parent is the number of the call whose code binding made this one.
+	// +optional
+	Parent int32 `json:"parent,omitempty"`
 	// Capability is what was called.
 	Capability string `json:"capability"`
 	// Binding is the binding that was used, if the call got that far.
 	// +optional
 	Binding string `json:"binding,omitempty"`
+	// FailedOver names the bindings that were tried before it, and failed.
+	// +optional
+	FailedOver []string `json:"failedOver,omitempty"`
 	// Outcome is Ok, Error, Denied, or Unknown for a Write that may or may not have happened.
 	Outcome Outcome `json:"outcome"`
 	// Duration is how long the call took.
@@ -150,6 +160,22 @@ type CriterionStatus struct {
 	Message string `json:"message,omitempty"`
 }
 
+// File is a file of a task.
+type File struct {
+	// Name tells it from the task's others.
+	Name string `json:"name"`
+	// MediaType is its kind of content.
+	// +optional
+	MediaType string `json:"mediaType,omitempty"`
+	// Bytes is its size.
+	Bytes int64 `json:"bytes"`
+	// Digest is its SHA-256.
+	Digest string `json:"digest"`
+	// Omitted is true if the record had no room for its content.
+	// +optional
+	Omitted bool `json:"omitted,omitempty"`
+}
+
 // Usage is what a task has spent of its budget.
 type Usage struct {
 	// Calls is the number of calls made.
@@ -164,6 +190,9 @@ type Omitted struct {
 	// Bindings is the number of bindings left out.
 	// +optional
 	Bindings int32 `json:"bindings,omitempty"`
+	// Files is the number of files left out.
+	// +optional
+	Files int32 `json:"files,omitempty"`
 	// ResultBytes is the size of a result that was left out.
 	// +optional
 	ResultBytes int64 `json:"resultBytes,omitempty"`

@@ -62,6 +62,11 @@ type GitWorkspace struct {
 	// +optional
 	Revision string `json:"revision,omitempty"`
 
+	// Executor names an http Executor whose credential and CA are used. The URL must be under its own.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Executor string `json:"executor,omitempty"`
+
 	// Depth fetches only this many commits of the revision. The default is the whole repository.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1000000

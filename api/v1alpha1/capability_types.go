@@ -34,7 +34,12 @@ type CapabilitySpec struct {
 	// Effect is Read (changes nothing), Workspace (changes only the task's files) or Write.
 	Effect Effect `json:"effect"`
 
-	// Timeout is the longest that one call may take. The default is 1m.
+	// Idempotent says that making the same call twice does no more than making it once. A call that
+	// changes something may then go to another binding even if the first might have made it.
+	// +optional
+	Idempotent bool `json:"idempotent,omitempty"`
+
+	// Timeout is the longest that one call may take through one binding. The default is 1m.
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
 
@@ -76,81 +81,6 @@ type Example struct {
 	With *apiextensionsv1.JSON `json:"with,omitempty"`
 }
 
-// Binding is one way of doing a Capability's action. Its strings may hold ${…} expressions, in which
-// `input` is the call's input.
-// +kubebuilder:validation:ExactlyOneOf=cli;mcp
-type Binding struct {
-	// Name tells this binding from the Capability's others.
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=63
-	Name string `json:"name"`
-
-	// Executor names the Executor that does the work. It must have the binding's mechanism.
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=253
-	Executor string `json:"executor"`
-
-	// CLI runs a command. Its reply is {exitCode, stdout, stderr}.
-	// +optional
-	CLI *CLIBinding `json:"cli,omitempty"`
-
-	// MCP calls a tool. Its reply is {text, data}.
-	// +optional
-	MCP *MCPBinding `json:"mcp,omitempty"`
-
-	// Transform is a jq filter that makes the call's value from the reply. The default is .stdout
-	// for cli, and for mcp the data if there is any, else the text.
-	// +kubebuilder:validation:MaxLength=16384
-	// +optional
-	Transform string `json:"transform,omitempty"`
-}
-
-// Mechanism returns the one mechanism that the binding sets.
-func (b *Binding) Mechanism() Mechanism {
-	if b.MCP != nil {
-		return MechanismMCP
-	}
-	return MechanismCLI
-}
-
-// CLIBinding is a command, run without a shell.
-type CLIBinding struct {
-	// Command is the program and its arguments. An argument whose value is a list is repeated for each
-	// item, and one that holds an absent input is dropped. No value may begin an argument with "-".
-	// +kubebuilder:validation:MinItems=1
-	// +kubebuilder:validation:MaxItems=256
-	Command []string `json:"command"`
-
-	// Stdin is the command's standard input. A value that is not a string is written as JSON.
-	// +optional
-	Stdin string `json:"stdin,omitempty"`
-
-	// Env adds environment variables, by name, to those of the Executor.
-	// +kubebuilder:validation:MaxProperties=128
-	// +optional
-	Env map[string]string `json:"env,omitempty"`
-
-	// OKExitCodes are the exit codes that mean success. The default is 0 alone.
-	// +kubebuilder:validation:MaxItems=256
-	// +kubebuilder:validation:items:Minimum=0
-	// +kubebuilder:validation:items:Maximum=255
-	// +optional
-	OKExitCodes []int32 `json:"okExitCodes,omitempty"`
-}
-
-// MCPBinding is a call to one tool of an MCP server.
-type MCPBinding struct {
-	// Tool is the tool's name on the server.
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=256
-	Tool string `json:"tool"`
-
-	// Arguments are the tool's arguments. The default is the whole input.
-	// +kubebuilder:validation:Type=object
-	// +optional
-	Arguments *apiextensionsv1.JSON `json:"arguments,omitempty"`
-}
-
 // CapabilityStatus says which bindings can be used.
 type CapabilityStatus struct {
 	Health `json:",inline"`
@@ -171,6 +101,31 @@ type BindingStatus struct {
 	// Message says why it is not ready.
 	// +optional
 	Message string `json:"message,omitempty"`
+
+	// Measured is what real calls have shown.
+	// +optional
+	Measured *Measured `json:"measured,omitempty"`
+}
+
+// Measured is what real calls have shown of a binding, since it or its Executor last changed.
+type Measured struct {
+	// Of is the digest of the binding and Executor that were measured.
+	Of string `json:"of"`
+
+	// Calls counts the calls that were sent to it.
+	Calls int64 `json:"calls"`
+
+	// Faults counts those that it did not answer.
+	// +optional
+	Faults int64 `json:"faults,omitempty"`
+
+	// Latency is a moving average of the calls that succeeded.
+	// +optional
+	Latency metav1.Duration `json:"latency,omitzero"`
+
+	// Drift says how the server's tool differs from the one that was pinned.
+	// +optional
+	Drift string `json:"drift,omitempty"`
 }
 
 // Capability is an action that a contract can grant, such as repository.diff.

@@ -1,6 +1,8 @@
 package v1alpha1
 
 import (
+	"cmp"
+
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -10,8 +12,11 @@ type Mechanism string
 
 // The mechanisms.
 const (
-	MechanismCLI Mechanism = "cli"
-	MechanismMCP Mechanism = "mcp"
+	MechanismCLI  Mechanism = "cli"
+	MechanismMCP  Mechanism = "mcp"
+	MechanismHTTP Mechanism = "http"
+	MechanismA2A  Mechanism = "a2a"
+	MechanismCode Mechanism = "code"
 )
 
 // WorkspaceAccess is what an Executor may do with a task's files.
@@ -26,7 +31,9 @@ const (
 )
 
 // ExecutorSpec says who does the work, how it is reached, and with which credential.
-// +kubebuilder:validation:ExactlyOneOf=cli;mcp
+// +kubebuilder:validation:ExactlyOneOf=cli;mcp;http;a2a
+// +kubebuilder:validation:XValidation:rule="!has(self.auth) || !has(self.cli) && !(has(self.mcp) && has(self.mcp.image))",fieldPath=".auth",message="auth is for a server with a url; give a container its credential in env"
+// +kubebuilder:validation:XValidation:rule="!has(self.workspace) || self.workspace == 'None' || has(self.cli) || has(self.mcp) && has(self.mcp.image)",fieldPath=".workspace",message="only a container can see the workspace"
 type ExecutorSpec struct {
 	// CLI runs commands in a container.
 	// +optional
@@ -35,6 +42,18 @@ type ExecutorSpec struct {
 	// MCP calls the tools of an MCP server.
 	// +optional
 	MCP *MCPExecutor `json:"mcp,omitempty"`
+
+	// HTTP sends requests to an API. It can also lend its credential to a task's git workspace.
+	// +optional
+	HTTP *Server `json:"http,omitempty"`
+
+	// A2A hands work to another agent, whose card is at /.well-known/agent-card.json under the URL.
+	// +optional
+	A2A *Server `json:"a2a,omitempty"`
+
+	// Auth is the credential for a server. It is sent only to URLs under the server's own.
+	// +optional
+	Auth *Auth `json:"auth,omitempty"`
 
 	// Workspace is the container's access to the task's files, which are then its working directory.
 	// The default is None.
@@ -52,19 +71,32 @@ type CLIExecutor struct {
 	ContainerOptions `json:",inline"`
 }
 
-// MCPExecutor is an MCP server that runs as a sidecar and speaks over standard input and output.
+// MCPExecutor is an MCP server: a sidecar that speaks over standard input and output, or a remote one
+// that speaks streamable HTTP.
+// +kubebuilder:validation:ExactlyOneOf=image;url
+// +kubebuilder:validation:XValidation:rule="has(self.image) ? has(self.command) && !has(self.caBundle) && !has(self.headers) : !has(self.command) && !has(self.env) && !has(self.resources) && !has(self.imagePullSecrets)",message="a sidecar has image and command, and may have env, resources and imagePullSecrets; a remote server has url, and may have caBundle and headers"
 type MCPExecutor struct {
-	// Image holds the server. Its entry point is not used.
+	// Image holds a sidecar's server. Its entry point is not used.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:Pattern=`^\S+$`
-	Image string `json:"image"`
+	// +optional
+	Image string `json:"image,omitempty"`
 
-	// Command starts the server.
+	// Command starts a sidecar's server.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=256
-	Command []string `json:"command"`
+	// +optional
+	Command []string `json:"command,omitempty"`
 
 	ContainerOptions `json:",inline"`
+
+	// URL is a remote server's endpoint.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=2048
+	// +optional
+	URL string `json:"url,omitempty"`
+
+	ServerOptions `json:",inline"`
 }
 
 // ContainerOptions are the settings of an Executor's container.
@@ -117,18 +149,36 @@ type Resources struct {
 
 // Mechanism returns the one mechanism that the spec sets.
 func (s *ExecutorSpec) Mechanism() Mechanism {
-	if s.MCP != nil {
+	switch {
+	case s.MCP != nil:
 		return MechanismMCP
+	case s.HTTP != nil:
+		return MechanismHTTP
+	case s.A2A != nil:
+		return MechanismA2A
+	default:
+		return MechanismCLI
 	}
-	return MechanismCLI
 }
 
-// Container returns the image and settings of the Executor's container.
+// Container returns the image and settings of the Executor's container. The image is empty for a server.
 func (s *ExecutorSpec) Container() (image string, options ContainerOptions) {
-	if s.MCP != nil {
+	switch {
+	case s.MCP != nil:
 		return s.MCP.Image, s.MCP.ContainerOptions
+	case s.CLI != nil:
+		return s.CLI.Image, s.CLI.ContainerOptions
+	default:
+		return "", ContainerOptions{}
 	}
-	return s.CLI.Image, s.CLI.ContainerOptions
+}
+
+// Server returns the Executor's server, or nil if it is a container.
+func (s *ExecutorSpec) Server() *Server {
+	if s.MCP != nil && s.MCP.URL != "" {
+		return &Server{URL: s.MCP.URL, ServerOptions: s.MCP.ServerOptions}
+	}
+	return cmp.Or(s.HTTP, s.A2A)
 }
 
 // UsesWorkspace reports whether the Executor sees the task's files.
@@ -138,7 +188,7 @@ func (s *ExecutorSpec) UsesWorkspace() bool {
 
 // Secrets returns every Secret value that the Executor is given.
 func (s *ExecutorSpec) Secrets() []SecretKeyRef {
-	var refs []SecretKeyRef
+	refs := s.Auth.Secrets()
 	_, options := s.Container()
 	for _, env := range options.Env {
 		if env.SecretKeyRef != nil {

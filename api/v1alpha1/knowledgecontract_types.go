@@ -41,6 +41,11 @@ type KnowledgeContractSpec struct {
 	// +optional
 	Budget Budget `json:"budget,omitzero"`
 
+	// Prefer ranks each capability's ready bindings: in their own Order, which is the default, or Fastest
+	// first, by measured latency.
+	// +optional
+	Prefer Preference `json:"prefer,omitempty"`
+
 	// Plan says who picks the next call.
 	Plan Plan `json:"plan"`
 
@@ -51,6 +56,16 @@ type KnowledgeContractSpec struct {
 	// +optional
 	SuccessCriteria []Criterion `json:"successCriteria,omitempty"`
 }
+
+// Preference is a way of ranking bindings.
+// +kubebuilder:validation:Enum=Order;Fastest
+type Preference string
+
+// The preferences.
+const (
+	PreferOrder   Preference = "Order"
+	PreferFastest Preference = "Fastest"
+)
 
 // Constraint is a rule about calls.
 // +kubebuilder:validation:AtLeastOneOf=description;deny
@@ -86,15 +101,24 @@ type Budget struct {
 }
 
 // Plan is the way in which the work is done.
+// +kubebuilder:validation:ExactlyOneOf=steps;script
 type Plan struct {
 	// Steps run as if in the order written. Reads that don't depend on each other overlap.
 	// +listType=map
 	// +listMapKey=name
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=256
-	Steps []Step `json:"steps"`
+	// +optional
+	Steps []Step `json:"steps,omitempty"`
 
-	// Result makes the task's result: any JSON, with ${…} expressions in its strings. The default
+	// Script is the body of an async JavaScript function that returns the result. It has `input`, and
+	// each granted capability as an async function: github.get-file is github.getFile.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=262144
+	// +optional
+	Script string `json:"script,omitempty"`
+
+	// Result makes the result of steps: any JSON, with ${…} expressions in its strings. The default
 	// is the value of the last step.
 	// +optional
 	Result *apiextensionsv1.JSON `json:"result,omitempty"`

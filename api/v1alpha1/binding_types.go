@@ -1,0 +1,211 @@
+package v1alpha1
+
+import apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+// Binding is one way of doing a Capability's action. Its strings may hold ${…} expressions, in which
+// `input` is the call's input.
+// +kubebuilder:validation:ExactlyOneOf=cli;mcp;http;a2a;code
+// +kubebuilder:validation:XValidation:rule="has(self.executor) != has(self.code)",fieldPath=".executor",message="a binding needs an executor, unless it is code, which has none"
+type Binding struct {
+	// Name tells this binding from the Capability's others.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+
+	// Executor names the Executor that does the work. It must have the binding's mechanism.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Executor string `json:"executor,omitempty"`
+
+	// CLI runs a command. Its reply is {exitCode, stdout, stderr}.
+	// +optional
+	CLI *CLIBinding `json:"cli,omitempty"`
+
+	// MCP calls a tool. Its reply is {text, data, files}.
+	// +optional
+	MCP *MCPBinding `json:"mcp,omitempty"`
+
+	// HTTP sends a request. Its reply is {status, headers, body}.
+	// +optional
+	HTTP *HTTPBinding `json:"http,omitempty"`
+
+	// A2A asks another agent. Its reply is {text, data, files}.
+	// +optional
+	A2A *A2ABinding `json:"a2a,omitempty"`
+
+	// Code runs a script. Its reply is what the script returns.
+	// +optional
+	Code *CodeBinding `json:"code,omitempty"`
+
+	// Transform is a jq filter that makes the call's value from the reply. The default is .stdout for
+	// cli, .body for http, and for mcp and a2a the data if there is any, else the text.
+	// +kubebuilder:validation:MaxLength=16384
+	// +optional
+	Transform string `json:"transform,omitempty"`
+}
+
+// Mechanism returns the one mechanism that the binding sets.
+func (b *Binding) Mechanism() Mechanism {
+	switch {
+	case b.MCP != nil:
+		return MechanismMCP
+	case b.HTTP != nil:
+		return MechanismHTTP
+	case b.A2A != nil:
+		return MechanismA2A
+	case b.Code != nil:
+		return MechanismCode
+	default:
+		return MechanismCLI
+	}
+}
+
+// CLIBinding is a command, run without a shell.
+type CLIBinding struct {
+	// Command is the program and its arguments. An argument whose value is a list is repeated for each
+	// item, and one that holds an absent input is dropped. No value may begin an argument with "-".
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=256
+	Command []string `json:"command"`
+
+	// Stdin is the command's standard input. A value that is not a string is written as JSON.
+	// +optional
+	Stdin string `json:"stdin,omitempty"`
+
+	// Env adds environment variables, by name, to those of the Executor.
+	// +kubebuilder:validation:MaxProperties=128
+	// +optional
+	Env map[string]string `json:"env,omitempty"`
+
+	// OKExitCodes are the exit codes that mean success. The default is 0 alone.
+	// +kubebuilder:validation:MaxItems=256
+	// +kubebuilder:validation:items:Minimum=0
+	// +kubebuilder:validation:items:Maximum=255
+	// +optional
+	OKExitCodes []int32 `json:"okExitCodes,omitempty"`
+}
+
+// MCPBinding is a call to one tool of an MCP server.
+type MCPBinding struct {
+	// Tool is the tool's name on the server.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=256
+	Tool string `json:"tool"`
+
+	// Arguments are the tool's arguments. The default is the whole input.
+	// +kubebuilder:validation:Type=object
+	// +optional
+	Arguments *apiextensionsv1.JSON `json:"arguments,omitempty"`
+
+	// Pin is the tool as it was imported. No call is sent to a server whose tool differs.
+	// +optional
+	Pin *Pin `json:"pin,omitempty"`
+}
+
+// Pin holds the digests of what a server said of a tool or skill when it was reviewed.
+type Pin struct {
+	// Description is the digest of its description.
+	// +kubebuilder:validation:Pattern=`^sha256:[0-9a-f]{64}$`
+	Description string `json:"description"`
+
+	// Schema is the digest of its input and output schemas.
+	// +kubebuilder:validation:Pattern=`^sha256:[0-9a-f]{64}$`
+	// +optional
+	Schema string `json:"schema,omitempty"`
+}
+
+// HTTPBinding is one request to an API. Each value is escaped for the place where it stands.
+type HTTPBinding struct {
+	// Method is the request's method. The default is GET.
+	// +kubebuilder:validation:Enum=GET;HEAD;POST;PUT;PATCH;DELETE;OPTIONS
+	// +optional
+	Method string `json:"method,omitempty"`
+
+	// Path follows the Executor's URL. A value is one segment, or one for each item if it is a list,
+	// as ${input.path.split('/')} is.
+	// +kubebuilder:validation:MaxLength=4096
+	// +optional
+	Path string `json:"path,omitempty"`
+
+	// Query maps parameters to values. A list repeats its parameter, and an absent input drops it.
+	// +kubebuilder:validation:Type=object
+	// +optional
+	Query *apiextensionsv1.JSON `json:"query,omitempty"`
+
+	// Headers are added to those of the Executor. An absent input drops its header.
+	// +kubebuilder:validation:MaxProperties=64
+	// +optional
+	Headers map[string]string `json:"headers,omitempty"`
+
+	// Body is sent as JSON, unless a Content-Type header makes it a form or plain text.
+	// +optional
+	Body *apiextensionsv1.JSON `json:"body,omitempty"`
+
+	// Paging reads every page of a list, and makes the reply's body the items of them all.
+	// +optional
+	Paging *Paging `json:"paging,omitempty"`
+}
+
+// Paging says how an API leads from one page to the next: by a cursor if that is set, and else by the
+// Link header.
+type Paging struct {
+	// Cursor is a value of each page that asks for the next.
+	// +optional
+	Cursor *Cursor `json:"cursor,omitempty"`
+
+	// Items is a jq filter that gives a page's list from its reply. The default is .body.
+	// +kubebuilder:validation:MaxLength=4096
+	// +optional
+	Items string `json:"items,omitempty"`
+
+	// MaxPages is the number of pages past which the call fails. The default is 100.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=10000
+	// +optional
+	MaxPages int32 `json:"maxPages,omitempty"`
+}
+
+// Cursor is a value of each page that asks for the next.
+type Cursor struct {
+	// From is a jq filter that gives the cursor from a page's reply. Null, false or "" ends the list.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=4096
+	From string `json:"from"`
+
+	// Query is the parameter in which it is sent back.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=256
+	Query string `json:"query"`
+}
+
+// A2ABinding is one message to another agent.
+type A2ABinding struct {
+	// Message is sent as text if it comes to a string, and otherwise as data.
+	Message apiextensionsv1.JSON `json:"message"`
+
+	// Skill is the id of the skill, on the agent's card, that the message is for.
+	// +kubebuilder:validation:MaxLength=256
+	// +optional
+	Skill string `json:"skill,omitempty"`
+
+	// Pin is that skill as it was imported. No call is sent to an agent whose skill differs.
+	// +optional
+	Pin *Pin `json:"pin,omitempty"`
+}
+
+// CodeBinding does an action in sandboxed JavaScript.
+type CodeBinding struct {
+	// Script is the body of an async function. It has `input`, and a function for each of `uses`.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=262144
+	Script string `json:"script"`
+
+	// Uses names the Capabilities that the script may call. None may change more than this one says it
+	// does. Their calls are held to the contract's constraints and budget, and only this script can make them.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=64
+	// +kubebuilder:validation:items:MaxLength=253
+	// +optional
+	Uses []string `json:"uses,omitempty"`
+}
