@@ -1,0 +1,133 @@
+package remote
+
+import (
+	"context"
+	"crypto/x509"
+	"encoding/base64"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/clientcredentials"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/secret"
+)
+
+// credential makes the header that authorises a request, from the Secret as it is at that moment.
+type credential interface {
+	// header returns an empty name if there is no credential.
+	header(ctx context.Context) (name, value string, err error)
+	// refused notes that the server refused this value, and reports whether another can be had.
+	refused(value string) bool
+}
+
+func newCredential(spec *v1alpha1.ExecutorSpec, secrets *secret.Store, caBundle []byte) credential {
+	if spec.Auth == nil || spec.Auth.OAuth == nil {
+		return stored{spec.Auth, secrets}
+	}
+	client := &oauthClient{spec: spec.Auth.OAuth, secrets: secrets, caBundle: caBundle, parameters: url.Values{}, lock: make(chan struct{}, 1)}
+	if spec.MCP != nil {
+		client.parameters.Set("resource", spec.MCP.URL)
+	}
+	for name, text := range client.spec.Parameters {
+		client.parameters.Set(name, text)
+	}
+	return client
+}
+
+// read passes over the line end that most Secrets get from the file or `echo` that made them.
+func read(secrets *secret.Store, ref v1alpha1.SecretKeyRef) (string, error) {
+	text, err := secrets.Get(ref)
+	return strings.TrimRight(text, "\r\n"), err
+}
+
+// stored is a credential that the run has been given.
+type stored struct {
+	auth    *v1alpha1.Auth
+	secrets *secret.Store
+}
+
+func (s stored) header(context.Context) (name, value string, err error) {
+	switch auth := s.auth; {
+	case auth == nil:
+		return "", "", nil
+	case auth.Header != nil:
+		value, err = read(s.secrets, auth.Header.SecretKeyRef)
+		return auth.Header.Name, auth.Header.Prefix + value, err
+	case auth.Basic != nil:
+		value, err = read(s.secrets, auth.Basic.Password.SecretKeyRef)
+		value = base64.StdEncoding.EncodeToString([]byte(auth.Basic.Username + ":" + value))
+		s.secrets.Hide(value)
+		return "Authorization", "Basic " + value, err
+	case auth.ServiceAccount != nil:
+		value, err = read(s.secrets, secret.Token(auth.ServiceAccount))
+	default:
+		value, err = read(s.secrets, auth.Bearer.SecretKeyRef)
+	}
+	return "Authorization", "Bearer " + value, err
+}
+
+func (stored) refused(string) bool { return false }
+
+// oauthClient keeps an access token until it expires, is refused, or its client secret changes.
+type oauthClient struct {
+	spec       *v1alpha1.OAuth
+	secrets    *secret.Store
+	caBundle   []byte
+	parameters url.Values
+
+	lock   chan struct{}
+	secret string
+	token  *oauth2.Token
+}
+
+func (c *oauthClient) header(ctx context.Context) (name, value string, err error) {
+	clientSecret, err := read(c.secrets, c.spec.ClientSecret.SecretKeyRef)
+	if err != nil {
+		return "", "", err
+	}
+	select {
+	case c.lock <- struct{}{}:
+		defer func() { <-c.lock }()
+	case <-ctx.Done():
+		return "", "", context.Cause(ctx)
+	}
+	if !c.token.Valid() || c.secret != clientSecret {
+		if c.token, err = c.fetch(ctx, clientSecret); err != nil {
+			return "", "", err
+		}
+		c.secret = clientSecret
+		c.secrets.Hide(c.token.AccessToken)
+	}
+	return "Authorization", "Bearer " + c.token.AccessToken, nil
+}
+
+func (c *oauthClient) fetch(ctx context.Context, clientSecret string) (*oauth2.Token, error) {
+	// The authorization server is another host than the Executor's, and may have either kind of certificate.
+	var roots *x509.CertPool
+	if len(c.caBundle) > 0 {
+		var err error
+		if roots, err = x509.SystemCertPool(); err != nil {
+			return nil, err
+		}
+		roots.AppendCertsFromPEM(c.caBundle)
+	}
+	transport := newTransport(roots)
+	defer transport.CloseIdleConnections()
+	client := &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	config := clientcredentials.Config{
+		ClientID: c.spec.ClientID, ClientSecret: clientSecret, TokenURL: c.spec.TokenURL, Scopes: c.spec.Scopes, EndpointParams: c.parameters,
+	}
+	return config.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
+}
+
+func (c *oauthClient) refused(value string) bool {
+	c.lock <- struct{}{}
+	defer func() { <-c.lock }()
+	if c.token != nil && value == "Bearer "+c.token.AccessToken {
+		c.token = nil
+	}
+	return true
+}
