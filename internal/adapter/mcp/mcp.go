@@ -4,6 +4,8 @@ package mcp
 import (
 	"context"
 	"errors"
+	"fmt"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -20,8 +22,9 @@ type Adapter struct {
 	command   []string
 
 	// life ends every server that the adapter has started.
-	life  context.Context
-	close context.CancelFunc
+	life    context.Context
+	close   context.CancelFunc
+	running sync.WaitGroup
 	// current is a lock that a caller can stop waiting for, around the latest server, which may be nil.
 	current chan *server
 }
@@ -34,8 +37,13 @@ func New(container *adapter.Container, command []string) *Adapter {
 	return a
 }
 
-// Close ends the server.
-func (a *Adapter) Close() { a.close() }
+// Close ends the server, and waits for that: a host that exited first would leave the server's children.
+func (a *Adapter) Close() {
+	a.close()
+	// Once the lock has been free, no server is starting, and none can.
+	a.current <- <-a.current
+	a.running.Wait()
+}
 
 // Warm starts the server ahead of the first call, which reports any failure by trying again.
 func (a *Adapter) Warm(ctx context.Context) { _, _ = a.server(ctx) }
@@ -74,8 +82,11 @@ func (a *Adapter) call(ctx context.Context, params *sdk.CallToolParams) (adapter
 	}
 	tapped, result := tap(ctx)
 	_, err = s.session.CallTool(tapped, params)
+	if err == nil && *result == nil {
+		return adapter.Reply{}, fmt.Errorf("tool %q answered without a finished result", params.Name)
+	}
 	if err == nil {
-		return reply(params.Name, *result)
+		return reply(params.Name, *result, a.container.Secrets.Mask)
 	}
 	if ctx.Err() != nil {
 		return adapter.Reply{}, context.Cause(ctx)

@@ -9,19 +9,21 @@ import (
 	"remit.dev/remit/internal/value"
 )
 
-// reply makes {text, data} of a tool's result.
-func reply(tool string, result map[string]any) (adapter.Reply, error) {
+// reply makes {text, data} of a tool's result. The text is masked before it is read as JSON, after which
+// a credential that is a number or an object would not be recognised.
+func reply(tool string, result map[string]any, mask func(string) string) (adapter.Reply, error) {
 	blocks, _ := result["content"].([]any)
 	texts := make([]string, 0, len(blocks))
+	failed := result["isError"] == true
 	for _, block := range blocks {
-		text, err := textOf(block)
-		if err != nil {
-			return adapter.Reply{}, adapter.Answeredf("tool %q: %w", tool, err)
+		if text, err := textOf(block); err == nil {
+			texts = append(texts, text)
+		} else if !failed {
+			return adapter.Reply{}, adapter.Answeredf("the call was made, but tool %q sent %w", tool, err)
 		}
-		texts = append(texts, text)
 	}
-	text, data := strings.Join(texts, "\n"), result["structuredContent"]
-	if result["isError"] == true {
+	text, data := mask(strings.Join(texts, "\n")), result["structuredContent"]
+	if failed {
 		return adapter.Reply{}, adapter.Answeredf("tool %q failed: %s", tool, cmp.Or(text, value.Text(data)))
 	}
 	if data == nil {
@@ -43,5 +45,5 @@ func textOf(block any) (string, error) {
 			return text, nil
 		}
 	}
-	return "", fmt.Errorf("it sent content of type %v, which has no text", fields["type"])
+	return "", fmt.Errorf("content of type %v, which has no text", fields["type"])
 }

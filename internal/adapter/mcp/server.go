@@ -55,6 +55,7 @@ func (a *Adapter) launch(ctx context.Context, version string) (*server, error) {
 		kill()
 		return nil, err
 	}
+	a.running.Go(func() { _, _ = process.Wait() })
 	s := &server{conn: newStdio(process, func() { time.AfterFunc(exitWait, kill) })}
 	said := make(chan struct{})
 	var stderr string
