@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"remit.dev/remit/api/v1alpha1"
@@ -68,7 +69,8 @@ func (s *steps) run(ctx context.Context, step *v1alpha1.Step) error {
 	if !s.await(func(f *flight) bool { return reads(refs, f.step) }) {
 		return nil
 	}
-	vars := s.broker.Vars.With(expr.Steps, s.values)
+	// A call under way may hold all of `steps` in its input, so it must not be the map that is still filled.
+	vars := s.broker.Vars.With(expr.Steps, maps.Clone(s.values))
 	s.values[step.Name] = nil
 
 	picksItems := slices.ContainsFunc(when, func(ref expr.Ref) bool { return ref.Variable == expr.Item })
