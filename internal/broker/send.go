@@ -91,7 +91,7 @@ func (a *Admitted) confine(ctx context.Context) error {
 	}
 	if a.broker.Workspace == nil {
 		for _, path := range a.paths {
-			if path != "" && !filepath.IsLocal(path) {
+			if clean := filepath.Clean(path); !filepath.IsLocal(clean) || strings.HasPrefix(path, "~") || strings.HasPrefix(clean, "~") {
 				return deny("%q %v", path, shim.ErrOutside)
 			}
 		}
