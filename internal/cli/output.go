@@ -56,7 +56,11 @@ func (f *format) print(w io.Writer, object any) error {
 		if err != nil {
 			return err
 		}
-		out = "---\n" + string(document)
+		// The encoder leaves some active characters as they are. JSON is YAML too, and has them escaped.
+		if text := string(document); inert(text) == text {
+			out = text
+		}
+		out = "---\n" + out
 	}
 	_, err := io.WriteString(w, out)
 	return err
