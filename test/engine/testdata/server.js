@@ -1,0 +1,33 @@
+// An MCP server on standard input and output that speaks only the protocol version given as its argument.
+const version = process.argv[2];
+const stateless = version >= "2026-07-28";
+const send = (id, body) => console.log(JSON.stringify({ jsonrpc: "2.0", id, ...body }));
+const text = (id, value) => send(id, { result: { content: [{ type: "text", text: String(value) }] } });
+const die = (why) => { console.error(why); process.exit(7); };
+
+let initialized = false;
+const waiting = [];
+const tools = {
+  // The reply is the argument, as it is written, so that no number is rounded on its way.
+  reply: (id, args) => console.log(`starting work\n{"level":"info"}\n{"jsonrpc":"2.0","id":${id},${args.json}}`),
+  version: (id) => text(id, `speaks ${version}`),
+  env: (id) => text(id, process.env.TOKEN),
+  crash: () => die("out of cheese"),
+  hang: () => {},
+  // It answers once three calls wait, the last first.
+  meet: (id, args) => waiting.unshift([id, args.n]) === 3 && waiting.forEach(([id, n]) => text(id, n)),
+};
+
+require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  if (id === undefined) return;
+  if (method === "initialize") {
+    if (initialized) die("a second initialize");
+    initialized = true;
+    if (stateless) return send(id, { error: { code: -32601, message: "no such method" } });
+    return send(id, { result: { protocolVersion: version, capabilities: { tools: {} }, serverInfo: { name: "test", version: "1" } } });
+  }
+  if (stateless ? params._meta?.["io.modelcontextprotocol/protocolVersion"] !== version : !initialized) die(`${method} is not of ${version}`);
+  if (method === "server/discover") return send(id, { result: { supportedVersions: [version], capabilities: { tools: {} } } });
+  tools[params.name](id, params.arguments);
+});
