@@ -62,10 +62,11 @@ func Starting(job *batchv1.Job, pod *corev1.Pod, r *resolution.Resolution) Findi
 		return f
 	}
 	containers := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
-	for i, c := range containers {
-		if end := c.State.Terminated; end != nil && (end.ExitCode != 0 || c.Name != installerName) {
-			return exited(pod, &containers[i], owner(c.Name, r))
-		}
+	if c := culprit(containers); c != nil {
+		return exited(pod, c, owner(c.Name, r))
+	}
+	if pod.Status.Phase == corev1.PodFailed {
+		return lost("pod %q failed", pod.Name)
 	}
 	for _, c := range containers {
 		switch wait := cmp.Or(c.State.Waiting, &corev1.ContainerStateWaiting{}); wait.Reason {
@@ -82,6 +83,21 @@ func Starting(job *batchv1.Job, pod *corev1.Pod, r *resolution.Resolution) Findi
 		}
 	}
 	return waiting(v1alpha1.ReasonStarting, "starting Job %q", job.Name)
+}
+
+// culprit returns a container that has ended too early, or nil. One that failed comes before one that
+// ended cleanly, as every tool does once the runner is gone.
+func culprit(containers []corev1.ContainerStatus) (clean *corev1.ContainerStatus) {
+	for i, c := range containers {
+		switch end := c.State.Terminated; {
+		case end == nil:
+		case end.ExitCode != 0:
+			return &containers[i]
+		case c.Name != installerName:
+			clean = &containers[i]
+		}
+	}
+	return clean
 }
 
 // disrupted explains a pod that was ended from outside.
@@ -104,7 +120,11 @@ func disrupted(pod *corev1.Pod) Finding {
 func exited(pod *corev1.Pod, c *corev1.ContainerStatus, who string) Finding {
 	end := c.State.Terminated
 	if end.Reason != "OOMKilled" {
-		return lost("the container of %s stopped with code %d (%s) %s", who, end.ExitCode, end.Reason, value.Line(end.Message, 400))
+		f := lost("the container of %s stopped with code %d (%s)", who, end.ExitCode, end.Reason)
+		if end.Message != "" {
+			f.Message += ": " + value.Line(end.Message, 400)
+		}
+		return f
 	}
 	f := lost("the container of %s ran out of memory", who)
 	for _, spec := range pod.Spec.Containers {

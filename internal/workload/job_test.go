@@ -1,0 +1,127 @@
+package workload
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/yaml"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/resolution"
+)
+
+var (
+	update   = flag.Bool("update", false, "rewrite the golden files")
+	settings = Settings{Image: "example.com/remit:1", Manager: "remit-link.remit-system.svc:9443", Certificate: "CERTIFICATE"}
+	task     = &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{Name: "audit", Namespace: "shop", UID: "uid-1"}}
+)
+
+const oneTool = `executors: [{name: git, spec: {cli: {image: "example.com/git:2"}}}]`
+
+func parse[T any](t *testing.T, text string) *T {
+	t.Helper()
+	v := new(T)
+	if err := yaml.UnmarshalStrict([]byte(text), v); err != nil {
+		t.Fatal(err)
+	}
+	return v
+}
+
+func TestJobMatchesItsGoldenFile(t *testing.T) {
+	for _, c := range []struct {
+		name, resolution string
+		attempt          int32
+	}{
+		{"one-tool", oneTool, 1},
+		{"second-attempt", oneTool, 2},
+		{"workspace-and-sidecar", `
+contract: {budget: {time: 2m}}
+executors:
+  - name: git
+    spec:
+      workspace: ReadWrite
+      cli:
+        image: example.com/git:2
+        env: [{name: MODE, value: quiet}, {name: TOKEN, secretKeyRef: {name: forge, key: token}}]
+        resources: {requests: {memory: 2Gi}, limits: {cpu: 500m}}
+        imagePullSecrets: [{name: registry}]
+  - name: files.v2
+    spec:
+      workspace: ReadOnly
+      mcp: {image: "example.com/files:1", command: [serve, .], imagePullSecrets: [{name: registry}, {name: mirror}]}`, 1},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			got, err := yaml.Marshal(Job(task, c.attempt, parse[resolution.Resolution](t, c.resolution), settings))
+			if err != nil {
+				t.Fatal(err)
+			}
+			golden := filepath.Join("testdata", c.name+".yaml")
+			if *update {
+				if err := os.WriteFile(golden, got, 0o644); err != nil {
+					t.Fatal(err)
+				}
+			}
+			want, err := os.ReadFile(golden)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(string(want), string(got)); diff != "" {
+				t.Errorf("the Job differs from %s; if that is meant, run go test -update:\n%s", golden, diff)
+			}
+		})
+	}
+}
+
+func TestSamePod(t *testing.T) {
+	first := Job(task, 1, parse[resolution.Resolution](t, oneTool), settings)
+	other := &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{Name: "other", Namespace: "shop", UID: "uid-2"}}
+	for _, c := range []struct {
+		name, resolution string
+		task             *v1alpha1.AgentTask
+		same             bool
+	}{
+		{"another task", oneTool, other, true},
+		{"another contract", oneTool + "\ncontract: {task: Something else.}", task, true},
+		{"another environment", strings.Replace(oneTool, "image:", "env: [{name: A, value: b}], image:", 1), task, true},
+		{"another image", strings.Replace(oneTool, "git:2", "git:3", 1), task, false},
+		{"a workspace", strings.Replace(oneTool, "cli:", "workspace: ReadOnly, cli:", 1), task, false},
+	} {
+		if got := SamePod(first, Job(c.task, 1, parse[resolution.Resolution](t, c.resolution), settings)); got != c.same {
+			t.Errorf("with %s, SamePod = %t", c.name, got)
+		}
+	}
+}
+
+func TestAnyExecutorNamesGiveValidAndDistinctNames(t *testing.T) {
+	long := strings.Repeat("a", 252)
+	r := &resolution.Resolution{}
+	for _, name := range []string{"runner", "workspace", "install-shim", "shim", "token", "a.b", "a-b", long + "x", long + "y", long[:47] + ".b"} {
+		spec := v1alpha1.ExecutorSpec{CLI: &v1alpha1.CLIExecutor{Image: "example.com/git:2"}, Workspace: v1alpha1.WorkspaceReadOnly}
+		r.Executors = append(r.Executors, resolution.Executor{Name: name, Spec: spec})
+	}
+	job := Job(task, 2, r, settings)
+	if got := Attempt(job); got != 2 {
+		t.Errorf("Attempt = %d, want 2", got)
+	}
+
+	seen := map[string]bool{}
+	check := func(kind, name string) {
+		if problems := validation.IsDNS1123Label(name); len(problems) > 0 || seen[kind+name] {
+			t.Errorf("%s %q is repeated or invalid: %v", kind, name, problems)
+		}
+		seen[kind+name] = true
+	}
+	pod := job.Spec.Template.Spec
+	for _, c := range append(pod.InitContainers, pod.Containers...) {
+		check("container", c.Name)
+	}
+	for _, v := range pod.Volumes {
+		check("volume", v.Name)
+	}
+}

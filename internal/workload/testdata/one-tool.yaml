@@ -1,0 +1,130 @@
+metadata:
+  annotations:
+    remit.dev/pod-digest: sha256:3c1192b5d341025a7d90259b28358d92942d6ed83aad8f7cfc7011ce10143628
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  activeDeadlineSeconds: 91800
+  backoffLimit: 0
+  podReplacementPolicy: Failed
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: runner
+        remit.dev/task: audit
+      labels:
+        app.kubernetes.io/managed-by: remit
+        remit.dev/task-uid: uid-1
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /runner
+        - --manager=remit-link.remit-system.svc:9443
+        - --token=/remit/token/token
+        - --tool=git=/remit/links/git/socket
+        env:
+        - name: GOMEMLIMIT
+          value: "939524096"
+        - name: REMIT_MANAGER_CERTIFICATE
+          value: CERTIFICATE
+        image: example.com/remit:1
+        lifecycle:
+          postStart:
+            exec:
+              command:
+              - /shim
+              - install
+              - /remit/bin
+        name: runner
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/token
+          name: token
+          readOnly: true
+        - mountPath: /remit/links/git
+          name: link-git
+        - mountPath: /remit/bin
+          name: shim
+      - command:
+        - /remit/bin/shim
+        - serve
+        - /remit/link/socket
+        - .
+        env:
+        - name: HOME
+          value: /tmp
+        image: example.com/git:2
+        name: git
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/bin
+          name: shim
+          readOnly: true
+        - mountPath: /tmp
+          name: tmp-git
+        - mountPath: /remit/link
+          name: link-git
+      enableServiceLinks: false
+      restartPolicy: Never
+      securityContext:
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 5
+      volumes:
+      - name: token
+        projected:
+          sources:
+          - serviceAccountToken:
+              audience: remit
+              path: token
+      - emptyDir: {}
+        name: tmp-git
+      - emptyDir: {}
+        name: link-git
+      - emptyDir: {}
+        name: shim
+status: {}

@@ -1,0 +1,217 @@
+metadata:
+  annotations:
+    remit.dev/pod-digest: sha256:3543ad447f3d63a5cd0f6580cf5aafdf61c18b22c10bc33bbd2cda5cfec97d53
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  activeDeadlineSeconds: 90120
+  backoffLimit: 0
+  podReplacementPolicy: Failed
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: runner
+        remit.dev/task: audit
+      labels:
+        app.kubernetes.io/managed-by: remit
+        remit.dev/task-uid: uid-1
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /runner
+        - --manager=remit-link.remit-system.svc:9443
+        - --token=/remit/token/token
+        - --workspace=/remit/links/workspace/socket
+        - --tool=git=/remit/links/git/socket
+        - --tool=files.v2=/remit/links/files-v2-e6795402/socket
+        env:
+        - name: GOMEMLIMIT
+          value: "939524096"
+        - name: REMIT_MANAGER_CERTIFICATE
+          value: CERTIFICATE
+        image: example.com/remit:1
+        lifecycle:
+          postStart:
+            exec:
+              command:
+              - /shim
+              - install
+              - /remit/bin
+        name: runner
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/token
+          name: token
+          readOnly: true
+        - mountPath: /remit/links/workspace
+          name: link-workspace
+        - mountPath: /remit/links/git
+          name: link-git
+        - mountPath: /remit/links/files-v2-e6795402
+          name: link-files-v2-e6795402
+        - mountPath: /remit/bin
+          name: shim
+      - command:
+        - /shim
+        - serve
+        - /remit/link/socket
+        - /workspace/files
+        env:
+        - name: GOMEMLIMIT
+          value: "939524096"
+        image: example.com/remit:1
+        name: workspace
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /workspace
+          name: workspace
+        - mountPath: /remit/link
+          name: link-workspace
+      - command:
+        - /remit/bin/shim
+        - serve
+        - /remit/link/socket
+        - /workspace/files
+        env:
+        - name: HOME
+          value: /tmp
+        image: example.com/git:2
+        name: git
+        resources:
+          limits:
+            cpu: 500m
+            ephemeral-storage: 4Gi
+            memory: 2Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 2Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/bin
+          name: shim
+          readOnly: true
+        - mountPath: /tmp
+          name: tmp-git
+        - mountPath: /workspace
+          name: workspace
+        - mountPath: /remit/link
+          name: link-git
+      - command:
+        - /remit/bin/shim
+        - serve
+        - /remit/link/socket
+        - /workspace/files
+        env:
+        - name: HOME
+          value: /tmp
+        image: example.com/files:1
+        name: files-v2-e6795402
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/bin
+          name: shim
+          readOnly: true
+        - mountPath: /tmp
+          name: tmp-files-v2-e6795402
+        - mountPath: /workspace
+          name: workspace
+          readOnly: true
+        - mountPath: /remit/link
+          name: link-files-v2-e6795402
+      enableServiceLinks: false
+      imagePullSecrets:
+      - name: registry
+      - name: mirror
+      restartPolicy: Never
+      securityContext:
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 5
+      volumes:
+      - name: token
+        projected:
+          sources:
+          - serviceAccountToken:
+              audience: remit
+              path: token
+      - emptyDir: {}
+        name: workspace
+      - emptyDir: {}
+        name: link-workspace
+      - emptyDir: {}
+        name: tmp-git
+      - emptyDir: {}
+        name: link-git
+      - emptyDir: {}
+        name: tmp-files-v2-e6795402
+      - emptyDir: {}
+        name: link-files-v2-e6795402
+      - emptyDir: {}
+        name: shim
+status: {}
