@@ -3,12 +3,10 @@ package adapter
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/expr"
-	"remit.dev/remit/internal/value"
+	"remit.dev/remit/internal/script"
 )
 
 // MaxReply is the size of the largest reply to one call.
@@ -16,47 +14,57 @@ const MaxReply = 32 << 20
 
 // Adapter makes the calls of one Executor. It must be safe for concurrent use.
 type Adapter interface {
-	// Prepare makes a request from a binding and the call's variables, and sends nothing.
-	Prepare(ctx context.Context, binding *v1alpha1.Binding, vars *expr.Vars) (Send, error)
+	// Prepare fills in a binding for one call, and sends nothing.
+	Prepare(ctx context.Context, request *Request) (Send, error)
 	// Close ends whatever the adapter has started.
 	Close()
 }
 
-// Send sends a prepared request, once. Unless its error is a NotSent or an Answered, nobody knows
-// whether the request took effect.
+// Request is one call, through one binding.
+type Request struct {
+	Capability *v1alpha1.CapabilitySpec
+	Binding    *v1alpha1.Binding
+	// Input is the call's input, and Vars are what the binding's expressions see.
+	Input map[string]any
+	Vars  *expr.Vars
+	// Once is true if sending the request a second time could do harm.
+	Once bool
+	Run  Run
+}
+
+// Run is what a call can ask of the run that makes it.
+type Run interface {
+	// Progress shows how far the call has come.
+	Progress(text string)
+	// Keep makes binary content a file of the task, and returns the value that stands for it.
+	Keep(ctx context.Context, mediaType string, data []byte) (map[string]any, error)
+	// Mask replaces the credentials in text. The broker masks every value and error; this is for text
+	// that is about to be parsed or cut, after which a credential might not be recognised.
+	Mask(text string) string
+	// Admitter returns the gate for the calls of a code binding.
+	Admitter() script.Admit
+}
+
+// Send sends a prepared request. Unless its error is marked, nobody knows whether the request took effect.
 type Send func(ctx context.Context) (Reply, error)
 
 // Reply is a mechanism's answer.
 type Reply struct {
 	// Whole is what a binding's transform is given.
-	Whole map[string]any
+	Whole any
 	// Default is the call's value if there is no transform.
 	Default any
 }
 
-// Unsafe marks an input that a request can't carry as mere data.
-type Unsafe struct{ error }
-
-// Unsafef makes an Unsafe.
-func Unsafef(format string, args ...any) error { return Unsafe{fmt.Errorf(format, args...)} }
-
-// NotSent marks a request that provably never reached its tool.
-type NotSent struct{ error }
-
-// NotSentf makes a NotSent.
-func NotSentf(format string, args ...any) error { return NotSent{fmt.Errorf(format, args...)} }
-
-// Answered marks a tool's own word that it failed.
-type Answered struct{ error }
-
-// Answeredf makes an Answered.
-func Answeredf(format string, args ...any) error { return Answered{fmt.Errorf(format, args...)} }
-
-// Is reports whether err is marked as an E.
-func Is[E Unsafe | NotSent | Answered](err error) bool {
-	var target E
-	return errors.As(err, &target)
+// Message returns the reply of a mechanism that answers in text, data and files.
+func Message(text string, data any, files []any) Reply {
+	r := Reply{Whole: map[string]any{"text": text, "data": data, "files": append([]any{}, files...)}, Default: text}
+	switch {
+	case len(files) > 0:
+		// A file must not drop out of the value unseen.
+		r.Default = r.Whole
+	case data != nil:
+		r.Default = data
+	}
+	return r
 }
-
-// ErrTooLarge says that a reply passed MaxReply.
-var ErrTooLarge = fmt.Errorf("the output passed the limit of %s for one call; have the tool filter or page it", value.Size(MaxReply))

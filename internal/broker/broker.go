@@ -22,21 +22,31 @@ import (
 	"remit.dev/remit/internal/value"
 )
 
+// Workspace is the task's files, here or in a container.
+type Workspace interface {
+	// Confine returns an error that wraps shim.ErrOutside if a path leads out of them.
+	Confine(ctx context.Context, paths []string) error
+	// Put adds a file.
+	Put(ctx context.Context, path string, content io.Reader) error
+}
+
 // Config is what a broker works with.
 type Config struct {
 	Resolution *resolution.Resolution
 	// Vars are the variables that every expression sees, with the task's input.
 	Vars *expr.Vars
-	// Adapters has one for each Executor, by name.
+	// Adapters has one for each Executor, by name, and under the empty name the one for code.
 	Adapters map[string]adapter.Adapter
 	// Workspace is nil if no Executor sees the task's files.
-	Workspace shim.Host
+	Workspace Workspace
 	Secrets   *secret.Store
 	Record    *record.Writer
 	// LastSeq is the number of the last call of earlier attempts.
 	LastSeq int32
 	// Permit holds a call while the run is cut off from its manager, and refuses one that has been withdrawn.
 	Permit func(ctx context.Context, capability, executor string) error
+	// Progress shows how far the run has come. It may be nil.
+	Progress func(text string)
 }
 
 // Broker is the gate of one run. It is safe for concurrent use.
@@ -45,6 +55,10 @@ type Broker struct {
 	capabilities map[string]*capability
 	constraints  []constraint
 	history      *history
+	lane lane
+	breaker breaker
+	// kept has the names of the task's files.
+	kept sync.Map
 
 	mu        sync.Mutex
 	calls     int
@@ -57,6 +71,10 @@ type Call struct {
 	Input      map[string]any
 	// Step or Criterion names who asks.
 	Step, Criterion string
+	// Binding names the only binding to try, if it is set.
+	Binding string
+
+	parent *parent
 }
 
 // Answer is the value of a call.
@@ -67,7 +85,7 @@ type Answer struct {
 
 // New returns the broker of a run.
 func New(config Config) (*Broker, error) {
-	b := &Broker{Config: config, capabilities: map[string]*capability{}}
+	b := &Broker{Config: config, capabilities: map[string]*capability{}, lane: newLane()}
 	for i := range config.Resolution.Capabilities {
 		granted := &config.Resolution.Capabilities[i]
 		b.capabilities[granted.Name] = newCapability(granted)
@@ -103,19 +121,38 @@ func (b *Broker) Call(ctx context.Context, call Call) (Answer, error) {
 // Admit numbers a call, and holds it to the contract. It sends nothing, so a caller that overlaps calls
 // can still admit them in order. A call that is admitted must then be done.
 func (b *Broker) Admit(ctx context.Context, call Call) (*Admitted, error) {
-	seq, err := b.count()
-	if seq == 0 {
+	lane, granted := b.lane, b.Resolution.Contract.Capabilities
+	if call.parent != nil {
+		lane, granted = call.parent.lane, call.parent.uses
+	}
+	a := &Admitted{broker: b, call: call}
+	if slices.Contains(granted, call.Capability) {
+		a.capability = b.capabilities[call.Capability]
+	}
+	var err error
+	if a.leave, err = lane.enter(ctx, b, a.capability); err != nil {
 		return nil, err
 	}
-	a := &Admitted{broker: b, call: call, seq: seq, began: time.Now(), capability: b.capabilities[call.Capability]}
+	if a.seq, err = b.count(); a.seq == 0 {
+		a.leave()
+		return nil, err
+	}
+	a.began = time.Now()
 	if err == nil {
-		err = b.admit(ctx, a)
+		err = b.admit(ctx, a, granted)
 	}
 	if err != nil {
 		_, err = a.observe(nil, err)
 		return nil, err
 	}
 	return a, nil
+}
+
+// Exhausted returns the limit on calls that the run has passed, or nil.
+func (b *Broker) Exhausted() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.exhausted
 }
 
 // count returns a call's number. The first call past a limit is numbered, so that it is observed, and
@@ -134,9 +171,9 @@ func (b *Broker) count() (int32, error) {
 	return b.LastSeq + int32(b.calls), b.exhausted
 }
 
-func (b *Broker) admit(ctx context.Context, a *Admitted) error {
+func (b *Broker) admit(ctx context.Context, a *Admitted, granted []string) error {
 	if a.capability == nil {
-		hint := suggest.Hint(a.call.Capability, slices.Collect(maps.Keys(b.capabilities)))
+		hint := suggest.Hint(a.call.Capability, granted)
 		a.call.Capability = value.Line(a.call.Capability, 253)
 		return deny("the contract grants no capability %q%s", a.call.Capability, hint)
 	}
@@ -156,17 +193,3 @@ func deny(format string, args ...any) error {
 	return record.Failf(v1alpha1.ReasonDenied, format, args...)
 }
 
-func outcomeOf(err error) v1alpha1.Outcome {
-	if err == nil {
-		return v1alpha1.OutcomeOk
-	}
-	if failure, ok := errors.AsType[*record.Failure](err); ok {
-		switch failure.Reason {
-		case v1alpha1.ReasonOutcomeUnknown:
-			return v1alpha1.OutcomeUnknown
-		case v1alpha1.ReasonDenied, v1alpha1.ReasonBudgetExceeded, v1alpha1.ReasonRecordFull:
-			return v1alpha1.OutcomeDenied
-		}
-	}
-	return v1alpha1.OutcomeError
-}

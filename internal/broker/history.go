@@ -23,7 +23,7 @@ func (h *history) add(o *record.Observation, input map[string]any, v any) {
 		return
 	}
 	item := map[string]any{
-		"seq": int(o.Seq), "step": o.Step, "criterion": o.Criterion, "capability": o.Capability,
+		"seq": int(o.Seq), "parent": int(o.Parent), "step": o.Step, "criterion": o.Criterion, "capability": o.Capability,
 		"effect": string(o.Effect), "binding": o.Binding, "outcome": string(o.Outcome), "duration": o.Duration.Duration,
 		"bytes": int(o.Bytes), "digest": o.Digest, "summary": o.Summary, "input": input, "value": v,
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +15,7 @@ import (
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/resolution"
-	"remit.dev/remit/internal/shim"
+	"remit.dev/remit/internal/value"
 )
 
 // Admitted is a call that the contract allows.
@@ -26,55 +26,121 @@ type Admitted struct {
 	seq        int32
 	began      time.Time
 	paths      []string
-	binding    string
+	leave      func()
+
+	// binding is the one being tried, and faults are those of the bindings that have not answered.
+	binding *v1alpha1.Binding
+	faults  []record.Fault
+	// doubt is true once a binding may have taken effect without saying so.
+	doubt bool
 }
 
-// Do makes the call and observes it.
+// Do makes the call, through the first binding that answers, and observes it.
 func (a *Admitted) Do(ctx context.Context) (Answer, error) {
-	binding := &a.capability.Spec.Bindings[0]
-	a.binding = binding.Name
-	return a.observe(a.through(ctx, binding))
+	bindings := a.broker.breaker.order(a.capability.Spec.Bindings)
+	if a.call.Binding != "" {
+		bindings = slices.DeleteFunc(bindings, func(b *v1alpha1.Binding) bool { return b.Name != a.call.Binding })
+	}
+	var v any
+	err, next := fmt.Errorf("there is no binding %q", a.call.Binding), true
+	for i := 0; i < len(bindings) && next; i++ {
+		a.binding = bindings[i]
+		v, next, err = a.try(ctx)
+	}
+	if err != nil {
+		err = a.explain(err, next)
+	}
+	return a.observe(v, err)
 }
 
-func (a *Admitted) through(ctx context.Context, binding *v1alpha1.Binding) (any, error) {
-	b, writes := a.broker, a.capability.Spec.Effect == v1alpha1.EffectWrite
-	if err := b.Permit(ctx, a.call.Capability, binding.Executor); err != nil {
+// try makes the call through one binding, and reports whether another may be tried.
+func (a *Admitted) try(ctx context.Context) (v any, next bool, err error) {
+	spec := &a.capability.Spec
+	once := spec.Effect != v1alpha1.EffectRead && !spec.Idempotent
+	send, err := a.prepare(ctx, once)
+	if err != nil {
+		return nil, false, err
+	}
+
+	timeout, began := spec.Timeout.Or(resolution.DefaultCallTimeout), time.Now()
+	bounded, cancel := context.WithTimeoutCause(ctx, timeout, noAnswer(timeout))
+	defer cancel()
+	reply, err := send(bounded)
+	if err == nil {
+		a.broker.breaker.note(a.binding, true)
+		// Admit has compiled it.
+		compiled, _ := a.capability.compiled()
+		v, err = compiled.valueOf(bounded, a.binding.Name, reply, a.broker.Secrets.MaskValue)
+		return v, false, err
+	}
+
+	drifted := adapter.Is[adapter.Drifted](err)
+	unsent := drifted || adapter.Is[adapter.NotSent](err)
+	answered, blameless := adapter.Is[adapter.Answered](err), errors.Is(err, adapter.ErrTooLarge)
+	if inner, ok := errors.AsType[*failedCall](err); ok {
+		// A code binding's own call failed. The script may have made others before it, so it did not go unsent.
+		if outcomeOf(inner) != v1alpha1.OutcomeError {
+			return nil, false, err
+		}
+		answered = !inner.unanswered
+	} else if !unsent && !answered && !adapter.Is[adapter.Declined](err) {
+		a.doubt = true
+	}
+	// A call that the end of the run cut short was not denied, whatever the reason for that end.
+	err = errors.New(err.Error())
+	if answered || blameless || ctx.Err() != nil {
+		return nil, false, err
+	}
+
+	a.faults = append(a.faults, record.Fault{
+		Binding: a.binding.Name, Duration: metav1.Duration{Duration: rounded(time.Since(began))},
+		Message: value.Line(a.broker.Secrets.Mask(err.Error()), record.MaxFault), Drift: drifted,
+	})
+	if !drifted {
+		a.broker.breaker.note(a.binding, false)
+	}
+	return nil, unsent || !once, err
+}
+
+// prepare does all that must come before a request leaves.
+func (a *Admitted) prepare(ctx context.Context, once bool) (adapter.Send, error) {
+	b := a.broker
+	if err := b.Permit(ctx, a.call.Capability, a.binding.Executor); err != nil {
 		return nil, err
 	}
 	if err := a.confine(ctx); err != nil {
 		return nil, err
 	}
-	send, err := b.Adapters[binding.Executor].Prepare(ctx, binding, b.Vars.With(expr.Input, a.call.Input))
+	send, err := b.Adapters[a.binding.Executor].Prepare(ctx, &adapter.Request{
+		Capability: &a.capability.Spec, Binding: a.binding, Input: a.call.Input, Vars: b.Vars.With(expr.Input, a.call.Input), Once: once, Run: a,
+	})
 	if adapter.Is[adapter.Unsafe](err) {
 		return nil, deny("%v", err)
-	} else if err != nil {
-		return nil, err
 	}
-	if writes {
-		intent := record.Intent{Seq: a.seq, Step: a.call.Step, Capability: a.call.Capability, Binding: binding.Name}
-		if err := b.Record.Intend(ctx, intent, a.call.Input); err != nil {
-			return nil, fmt.Errorf("not sent, since its intent could not be stored: %w", err)
-		}
-		// Storing can outlast a break in the stream, and what was withdrawn in it is known only now.
-		if err := b.Permit(ctx, a.call.Capability, binding.Executor); err != nil {
-			return nil, err
-		}
+	if err != nil || a.capability.Spec.Effect != v1alpha1.EffectWrite {
+		return send, err
 	}
+	intent := record.Intent{Seq: a.seq, Step: a.call.Step, Capability: a.call.Capability, Binding: a.binding.Name}
+	if err := b.Record.Intend(ctx, intent, a.call.Input); err != nil {
+		return nil, fmt.Errorf("not sent, since its intent could not be stored: %w", err)
+	}
+	// Storing can outlast a break in the stream, and what was withdrawn in it is known only now.
+	return send, b.Permit(ctx, a.call.Capability, a.binding.Executor)
+}
 
-	timeout := a.capability.Spec.Timeout.Or(resolution.DefaultCallTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, noAnswer(timeout))
-	defer cancel()
-	reply, err := send(ctx)
-	if err != nil {
-		if writes && !adapter.Is[adapter.NotSent](err) && !adapter.Is[adapter.Answered](err) {
-			return nil, record.Failf(v1alpha1.ReasonOutcomeUnknown, "it was sent, and may or may not have taken effect: %v", err)
+// explain makes the call's error from that of the last binding tried.
+func (a *Admitted) explain(err error, exhausted bool) error {
+	if exhausted && len(a.faults) > 1 {
+		var each []string
+		for _, fault := range a.faults {
+			each = append(each, fmt.Sprintf("%s (%s)", fault.Binding, fault.Message))
 		}
-		// A call that the end of the run cut short was not denied, whatever the reason for that end.
-		return nil, errors.New(err.Error())
+		err = fmt.Errorf("no binding answered: %s", strings.Join(each, ", "))
 	}
-	// Admit has compiled it.
-	compiled, _ := a.capability.compiled()
-	return compiled.valueOf(ctx, binding.Name, reply, b.Secrets.MaskValue)
+	if a.doubt && a.capability.Spec.Effect == v1alpha1.EffectWrite {
+		return record.Failf(v1alpha1.ReasonOutcomeUnknown, "it was sent, and may or may not have taken effect: %v", err)
+	}
+	return err
 }
 
 // noAnswer is the cause of a call's timeout.
@@ -82,59 +148,4 @@ type noAnswer time.Duration
 
 func (d noAnswer) Error() string {
 	return fmt.Sprintf("timed out after %s, the capability's timeout", time.Duration(d))
-}
-
-// confine looks at the workspace as late as it can, since an earlier call may have made a link.
-func (a *Admitted) confine(ctx context.Context) error {
-	if len(a.paths) == 0 {
-		return nil
-	}
-	if a.broker.Workspace == nil {
-		for _, path := range a.paths {
-			if clean := filepath.Clean(path); !filepath.IsLocal(clean) || strings.HasPrefix(path, "~") || strings.HasPrefix(clean, "~") {
-				return deny("%q %v", path, shim.ErrOutside)
-			}
-		}
-		return nil
-	}
-	err := a.broker.Workspace.Confine(ctx, a.paths)
-	if errors.Is(err, shim.ErrOutside) {
-		return deny("%v", err)
-	}
-	return err
-}
-
-func (a *Admitted) observe(v any, err error) (Answer, error) {
-	o := &record.Observation{Observation: v1alpha1.Observation{
-		Seq: a.seq, Step: a.call.Step, Criterion: a.call.Criterion, Capability: a.call.Capability, Binding: a.binding,
-		Outcome: outcomeOf(err), Duration: metav1.Duration{Duration: rounded(time.Since(a.began))},
-	}}
-	if a.capability != nil {
-		o.Effect = a.capability.Spec.Effect
-	}
-	var failure *record.Failure
-	if err != nil {
-		failure = record.FailureOf(err, v1alpha1.ReasonStepFailed)
-		failure.Message = abridge(a.broker.Secrets.Mask(failure.Message))
-		err = failure
-	}
-	a.broker.Record.Observe(o, a.call.Input, v, err)
-	a.broker.history.add(o, a.call.Input, v)
-	return Answer{Value: v, Bytes: o.Bytes}, err
-}
-
-func rounded(d time.Duration) time.Duration {
-	if d < 10*time.Millisecond {
-		return d.Round(10 * time.Microsecond)
-	}
-	return d.Round(time.Millisecond)
-}
-
-// abridge keeps both ends of a long message: a tool names its fault first, or last.
-func abridge(message string) string {
-	const head, tail = 500, 300
-	if len(message) <= head+tail+50 {
-		return message
-	}
-	return strings.ToValidUTF8(fmt.Sprintf("%s … (%d bytes left out) … %s", message[:head], len(message)-head-tail, message[len(message)-tail:]), "")
 }

@@ -48,7 +48,7 @@ var (
 		"remit.Git":       {"url": cel.StringType, "revision": cel.StringType, "commit": cel.StringType},
 		"remit.Call":      {"capability": cel.StringType, "effect": cel.StringType, "input": cel.DynType},
 		"remit.Observation": {
-			"seq": cel.IntType, "step": cel.StringType, "criterion": cel.StringType,
+			"seq": cel.IntType, "parent": cel.IntType, "step": cel.StringType, "criterion": cel.StringType,
 			"capability": cel.StringType, "effect": cel.StringType, "binding": cel.StringType,
 			"outcome": cel.StringType, "duration": cel.DurationType, "bytes": cel.IntType,
 			"digest": cel.StringType, "summary": cel.StringType, "input": cel.DynType, "value": cel.DynType,

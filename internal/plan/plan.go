@@ -16,7 +16,11 @@ import (
 
 // Run follows a contract's plan, and returns a result that matches its output schema.
 func Run(ctx context.Context, contract *v1alpha1.KnowledgeContractSpec, b *broker.Broker) (any, error) {
-	result, err := resultOfSteps(ctx, &contract.Plan, b)
+	follow := resultOfSteps
+	if contract.Plan.Script != "" {
+		follow = resultOfScript
+	}
+	result, err := follow(ctx, contract, b)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +34,8 @@ func Run(ctx context.Context, contract *v1alpha1.KnowledgeContractSpec, b *broke
 	return result, nil
 }
 
-func resultOfSteps(ctx context.Context, plan *v1alpha1.Plan, b *broker.Broker) (any, error) {
+func resultOfSteps(ctx context.Context, contract *v1alpha1.KnowledgeContractSpec, b *broker.Broker) (any, error) {
+	plan := &contract.Plan
 	values, err := runSteps(ctx, plan.Steps, b)
 	if err != nil {
 		return nil, err

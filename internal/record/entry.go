@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/value"
@@ -20,6 +22,8 @@ const (
 	MaxBytes = 8 << 20
 	// MaxMessage is the length of the longest message of an entry.
 	MaxMessage = 1024
+	// MaxFault is the length of the longest message of a Fault.
+	MaxFault = 480
 )
 
 // Entry is one line of a record. It has a time and exactly one other field.
@@ -35,6 +39,7 @@ type Entry struct {
 	Checkout    *Checkout                 `json:"checkout,omitempty"`
 	Intent      *Intent                   `json:"intent,omitempty"`
 	Observation *Observation              `json:"observation,omitempty"`
+	File *File `json:"file,omitempty"`
 	Result      *Result                   `json:"result,omitempty"`
 	Criterion   *v1alpha1.CriterionStatus `json:"criterion,omitempty"`
 	End         *End                      `json:"end,omitempty"`
@@ -84,6 +89,24 @@ type Observation struct {
 	Value json.RawMessage `json:"value,omitempty"`
 	// Message is the reason why there is no value, where the summary has only its start.
 	Message string `json:"message,omitempty"`
+	// Faults are the bindings that were tried and did not answer.
+	Faults []Fault `json:"faults,omitempty"`
+}
+
+// Fault is one binding's failure to answer a call.
+type Fault struct {
+	Binding  string          `json:"binding"`
+	Duration metav1.Duration `json:"duration"`
+	Message  string          `json:"message"`
+	// Drift is true if the call was not sent because the tool differs from the binding's pin.
+	Drift bool `json:"drift,omitempty"`
+}
+
+// File is a file of the task, with its content unless that is omitted.
+type File struct {
+	v1alpha1.File
+
+	Data []byte `json:"data,omitempty"`
 }
 
 // Datum is a value, or the size, digest and start of one that is too large to keep.

@@ -32,10 +32,14 @@ type Outline struct {
 	// Loss is why the last attempt was lost.
 	Loss string
 
+	// Progress is the runner's latest word of a call under way. It is not stored.
+	Progress string
+
 	Commit       string
 	Observations []v1alpha1.Observation
 	Calls        int32
 	LastSeq      int32
+	Files []v1alpha1.File
 	Result       json.RawMessage
 	Criteria     []v1alpha1.CriterionStatus
 
@@ -66,7 +70,12 @@ func (o *Outline) Apply(e Entry) {
 		o.Commit = e.Checkout.Commit
 	case e.Intent != nil:
 		o.Wrote, o.LastSeq = true, max(o.LastSeq, e.Intent.Seq)
+		o.answer(e.Intent.Seq)
 		o.Unanswered = append(o.Unanswered, *e.Intent)
+	case e.File != nil:
+		if !slices.Contains(o.Files, e.File.File) {
+			o.Files = append(o.Files, e.File.File)
+		}
 	case e.Observation != nil:
 		o.observe(e.Observation.Observation)
 	case e.Result != nil:
@@ -90,10 +99,16 @@ func (o *Outline) ApplyLines(lines []byte) error {
 	return nil
 }
 
+// answer closes a call's intent: it has been observed, or has gone on to another binding.
+func (o *Outline) answer(seq int32) {
+	o.Unanswered = slices.DeleteFunc(o.Unanswered, func(i Intent) bool { return i.Seq == seq })
+}
+
 func (o *Outline) observe(observation v1alpha1.Observation) {
 	o.Calls++
+	o.Progress = ""
 	o.LastSeq = max(o.LastSeq, observation.Seq)
-	o.Unanswered = slices.DeleteFunc(o.Unanswered, func(i Intent) bool { return i.Seq == observation.Seq })
+	o.answer(observation.Seq)
 	if observation.Outcome == v1alpha1.OutcomeUnknown && o.Unknown == nil {
 		o.Unknown = &observation
 	}
@@ -110,6 +125,7 @@ func (o *Outline) observe(observation v1alpha1.Observation) {
 func (o *Outline) Clone() *Outline {
 	clone := *o
 	clone.Observations = slices.Clone(o.Observations)
+	clone.Files = slices.Clone(o.Files)
 	clone.Criteria = slices.Clone(o.Criteria)
 	clone.Unanswered = slices.Clone(o.Unanswered)
 	return &clone

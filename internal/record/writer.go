@@ -120,6 +120,19 @@ func (w *Writer) Result(v any) error {
 	return nil
 }
 
+// File writes a file whole, or fails with its size and the limit. Files leave a quarter of the record to the rest.
+func (w *Writer) File(file v1alpha1.File, content string) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if room := base64.StdEncoding.DecodedLen(max(MaxBytes/4*3-w.used, 0)); len(content) > room {
+		return fmt.Errorf("the file has %s, and the task's record has room for %s more of files", value.Size(len(content)), value.Size(room))
+	}
+	line := Entry{File: &File{File: file, Data: []byte(content)}}.Line()
+	w.used += len(line)
+	w.sink.Send(line)
+	return nil
+}
+
 // End seals the record, and returns once it is stored.
 func (w *Writer) End(ctx context.Context, failure *Failure) error {
 	w.Write(Entry{End: &End{Failure: failure.clipped()}})

@@ -5,26 +5,62 @@ import (
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/adapter"
+	"remit.dev/remit/internal/adapter/a2a"
 	"remit.dev/remit/internal/adapter/cli"
+	"remit.dev/remit/internal/adapter/code"
+	"remit.dev/remit/internal/adapter/http"
 	"remit.dev/remit/internal/adapter/mcp"
 	"remit.dev/remit/internal/resolution"
 )
 
-// adapters is the one place that knows every mechanism.
-func (a *Attempt) adapters(ctx context.Context) map[string]adapter.Adapter {
-	adapters := map[string]adapter.Adapter{}
-	for i := range a.Header.Resolution.Executors {
-		executor := &a.Header.Resolution.Executors[i]
-		switch executor.Spec.Mechanism() {
-		case v1alpha1.MechanismCLI:
-			adapters[executor.Name] = cli.New(a.container(executor))
-		case v1alpha1.MechanismMCP:
-			server := mcp.New(a.container(executor), executor.Spec.MCP.Command)
+// adapters has one for each Executor, and one for code.
+type adapters map[string]adapter.Adapter
+
+func (all adapters) close() {
+	var closing sync.WaitGroup
+	for _, one := range all {
+		closing.Go(one.Close)
+	}
+	closing.Wait()
+}
+
+func (a *Attempt) adapters(ctx context.Context) (adapters, error) {
+	r := a.Header.Resolution
+	all := adapters{"": code.Adapter{}}
+	for i := range r.Executors {
+		one, err := a.adapter(&r.Executors[i])
+		if err != nil {
+			return all, err
+		}
+		all[r.Executors[i].Name] = one
+		// A server that is only there in case another fails is left alone until then.
+		if server, ok := one.(*mcp.Adapter); ok && r.Prefers(r.Executors[i].Name) {
 			go server.Warm(ctx)
-			adapters[executor.Name] = server
 		}
 	}
-	return adapters
+	return all, nil
+}
+
+// adapter is the one place that knows every mechanism.
+func (a *Attempt) adapter(executor *resolution.Executor) (adapter.Adapter, error) {
+	spec := &executor.Spec
+	if spec.Server() == nil {
+		if spec.MCP != nil {
+			return mcp.New(a.container(executor), spec.MCP.Command), nil
+		}
+		return cli.New(a.container(executor)), nil
+	}
+	endpoint, err := remote.New(executor, a.Secrets, a.ClusterCA)
+	switch {
+	case err != nil:
+		return nil, err
+	case spec.MCP != nil:
+		return mcp.NewRemote(endpoint), nil
+	case spec.A2A != nil:
+		return a2a.New(endpoint), nil
+	default:
+		return http.New(endpoint), nil
+	}
 }
 
 func (a *Attempt) container(executor *resolution.Executor) *adapter.Container {

@@ -29,13 +29,17 @@ type Attempt struct {
 	Secrets *secret.Store
 	// Permit holds a call while the run is cut off from its manager, and refuses one that has been withdrawn.
 	Permit func(ctx context.Context, capability, executor string) error
+	// Progress shows how far the run has come. It may be nil.
+	Progress func(text string)
+	// ClusterCA is that of the cluster's API server, where there is a cluster.
+	ClusterCA []byte
 
 	// Hosts has the place where each Executor's processes run, by name.
 	Hosts map[string]shim.Host
 	// Limited is true where containers' memory limits are enforced.
 	Limited bool
 	// Workspace holds the task's files. It is nil if no Executor sees them.
-	Workspace shim.Host
+	Workspace broker.Workspace
 	// Unpack turns what workspace.Fetch writes into those files. It is nil if they are in place.
 	Unpack func(ctx context.Context, fetched io.Reader) (commit string, err error)
 }
@@ -61,40 +65,48 @@ func (a *Attempt) Run(ctx context.Context) *record.Failure {
 }
 
 func (a *Attempt) run(ctx context.Context) error {
-	r, task := a.Header.Resolution, &a.Header.Task
-	git, err := a.checkout(ctx)
-	if err != nil {
-		return record.FailureOf(fmt.Errorf("spec.workspace.git: %w", err), v1alpha1.ReasonWorkspaceFailed)
-	}
-	input, err := value.Decode(task.Input)
+	b, closeTools, err := a.Open(ctx)
 	if err != nil {
 		return err
 	}
-	vars := (*expr.Vars)(nil).With(expr.Input, input).With(expr.Workspace, map[string]any{"git": git}).
-		With(expr.Task, map[string]any{"name": task.Name, "namespace": task.Namespace, "uid": task.UID})
-
-	adapters := a.adapters(ctx)
-	defer func() {
-		for _, adapter := range adapters {
-			adapter.Close()
-		}
-	}()
-	b, err := broker.New(broker.Config{
-		Resolution: r, Vars: vars, Adapters: adapters, Workspace: a.Workspace,
-		Secrets: a.Secrets, Record: a.Record, LastSeq: a.LastSeq, Permit: a.Permit,
-	})
-	if err != nil {
-		return err
-	}
-
-	result, err := plan.Run(ctx, &r.Contract, b)
+	defer closeTools()
+	contract := &a.Header.Resolution.Contract
+	result, err := plan.Run(ctx, contract, b)
 	if err != nil {
 		return err
 	}
 	if err := a.Record.Result(result); err != nil {
 		return err
 	}
-	return validation.Run(ctx, r.Contract.SuccessCriteria, result, b)
+	return validation.Run(ctx, contract.SuccessCriteria, result, b)
+}
+
+// Open checks out the workspace and returns the attempt's broker, for a caller that picks the calls itself.
+func (a *Attempt) Open(ctx context.Context) (b *broker.Broker, closeTools func(), err error) {
+	task := &a.Header.Task
+	git, err := a.checkout(ctx)
+	if err != nil {
+		return nil, nil, record.FailureOf(fmt.Errorf("spec.workspace.git: %w", err), v1alpha1.ReasonWorkspaceFailed)
+	}
+	input, err := value.Decode(task.Input)
+	if err != nil {
+		return nil, nil, err
+	}
+	vars := (*expr.Vars)(nil).With(expr.Input, input).With(expr.Workspace, map[string]any{"git": git}).
+		With(expr.Task, map[string]any{"name": task.Name, "namespace": task.Namespace, "uid": task.UID})
+
+	adapters, err := a.adapters(ctx)
+	if err == nil {
+		b, err = broker.New(broker.Config{
+			Resolution: a.Header.Resolution, Vars: vars, Adapters: adapters, Workspace: a.Workspace,
+			Secrets: a.Secrets, Record: a.Record, LastSeq: a.LastSeq, Permit: a.Permit, Progress: a.Progress,
+		})
+	}
+	if err != nil {
+		adapters.close()
+		return nil, nil, err
+	}
+	return b, adapters.close, nil
 }
 
 // checkout fills the workspace, and returns what expressions see as workspace.git.
@@ -109,10 +121,23 @@ func (a *Attempt) checkout(ctx context.Context) (map[string]any, error) {
 		return git, nil
 	}
 
+	from := workspace.Source{URL: source.URL, Revision: source.Revision, Depth: int(source.Depth)}
+	if source.Executor != "" {
+		if err := a.Permit(ctx, "", source.Executor); err != nil {
+			return nil, err
+		}
+		endpoint, err := remote.New(a.Header.Resolution.Executor(source.Executor), a.Secrets, a.ClusterCA)
+		if err != nil {
+			return nil, err
+		}
+		defer endpoint.Close()
+		from.Client = endpoint.Client
+	}
+
 	fetched, pipe := io.Pipe()
 	fetchErr := make(chan error, 1)
 	go func() {
-		err := workspace.Fetch(ctx, workspace.Source{URL: source.URL, Revision: source.Revision, Depth: int(source.Depth)}, pipe)
+		err := workspace.Fetch(ctx, from, pipe)
 		fetchErr <- err
 		pipe.CloseWithError(err)
 	}()

@@ -23,6 +23,10 @@ func Fit(s *v1alpha1.AgentTaskStatus) {
 	}
 	for size(s) > maxBytes {
 		switch {
+		case len(s.Files) > 16:
+			keep := len(s.Files) / 2
+			s.Omitted.Files += int32(len(s.Files) - keep)
+			s.Files = s.Files[:keep]
 		case len(s.Bindings) > 16:
 			keep := len(s.Bindings) / 2
 			s.Omitted.Bindings += int32(len(s.Bindings) - keep)

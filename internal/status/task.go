@@ -56,7 +56,7 @@ func Report(task *v1alpha1.AgentTask, o *record.Outline) {
 	Resolved(task, o.Header.Resolution, o.Header.Digest)
 	s.StartTime = timeOf(o.Started)
 	s.Attempt = max(s.Attempt, o.Attempt.Attempt)
-	s.Commit, s.Observations, s.Criteria = o.Commit, o.Observations, o.Criteria
+	s.Commit, s.Observations, s.Criteria, s.Files = o.Commit, o.Observations, o.Criteria, o.Files
 	s.Usage = &v1alpha1.Usage{Calls: o.Calls}
 	s.Omitted = v1alpha1.Omitted{Observations: o.Calls - int32(len(o.Observations))}
 	s.Result = nil
@@ -80,7 +80,7 @@ func Report(task *v1alpha1.AgentTask, o *record.Outline) {
 		c.Waiting(v1alpha1.ReasonValidating, "judging the success criteria")
 	default:
 		s.Phase = v1alpha1.PhaseRunning
-		c.Waiting(v1alpha1.ReasonRunning, "the plan is running")
+		c.Waiting(v1alpha1.ReasonRunning, cmp.Or(o.Progress, "the plan is running"))
 	}
 }
 

@@ -26,12 +26,12 @@ func New(container *adapter.Container) *Adapter { return &Adapter{container} }
 func (*Adapter) Close() {}
 
 // Prepare fills in a binding's command.
-func (a *Adapter) Prepare(ctx context.Context, binding *v1alpha1.Binding, vars *expr.Vars) (adapter.Send, error) {
-	c, err := render(ctx, binding.CLI, vars)
+func (a *Adapter) Prepare(ctx context.Context, request *adapter.Request) (adapter.Send, error) {
+	c, err := render(ctx, request.Binding.CLI, request.Vars)
 	if err != nil {
 		return nil, err
 	}
-	okCodes := binding.CLI.OKExitCodes
+	okCodes := request.Binding.CLI.OKExitCodes
 	if len(okCodes) == 0 {
 		okCodes = []int32{0}
 	}

@@ -62,7 +62,8 @@ func (a *Adapter) server(ctx context.Context) (s *server, err error) {
 }
 
 // Prepare fills in a binding's arguments.
-func (a *Adapter) Prepare(ctx context.Context, binding *v1alpha1.Binding, vars *expr.Vars) (adapter.Send, error) {
+func (a *Adapter) Prepare(ctx context.Context, request *adapter.Request) (adapter.Send, error) {
+	binding, vars := request.Binding, request.Vars
 	arguments, _ := vars.ResolveName(expr.Input)
 	if binding.MCP.Arguments != nil {
 		var err error
@@ -99,3 +100,6 @@ func (a *Adapter) call(ctx context.Context, params *sdk.CallToolParams) (adapter
 	}
 	return adapter.Reply{}, err
 }
+
+// NewRemote returns the adapter of a remote server.
+func NewRemote(*remote.Endpoint) *Adapter { panic("draft") }

@@ -1,0 +1,32 @@
+// Package code is the adapter that runs a binding's own script.
+package code
+
+import (
+	"context"
+	"errors"
+
+	"remit.dev/remit/internal/adapter"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/script"
+)
+
+// Adapter runs every code binding of a run.
+type Adapter struct{}
+
+// Close has nothing to end: a script does not outlive its call.
+func (Adapter) Close() {}
+
+// Prepare has nothing to fill in: the script gets its input as a value.
+func (Adapter) Prepare(_ context.Context, request *adapter.Request) (adapter.Send, error) {
+	return func(ctx context.Context) (adapter.Reply, error) {
+		code := request.Binding.Code
+		v, err := script.Run(ctx, script.Program{
+			Source: code.Script, Input: request.Input, Capabilities: code.Uses, Admit: request.Run.Admitter(), Log: request.Run.Progress,
+		})
+		// The failure of a call that the script made is this call's too, and says itself what may be done.
+		if _, ofCall := errors.AsType[*record.Failure](err); err != nil && !ofCall && ctx.Err() == nil {
+			err = adapter.Answeredf("%w", err)
+		}
+		return adapter.Reply{Whole: v, Default: v}, err
+	}, nil
+}

@@ -1,0 +1,41 @@
+package adapter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"remit.dev/remit/internal/remote"
+)
+
+// Unanswered marks the error of a request that got no response.
+func Unanswered(ctx context.Context, endpoint *remote.Endpoint, delivery *remote.Delivery, err error) error {
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	} else if failed, ok := errors.AsType[*url.Error](err); ok {
+		err = failed.Err
+	}
+	if !delivery.Left() {
+		return NotSentf("executor %q can't be reached: %w", endpoint.Executor, err)
+	}
+	return fmt.Errorf("executor %q: %w", endpoint.Executor, err)
+}
+
+// Refused marks a response whose status is not a success. A 5xx leaves the outcome unknown: a gateway
+// sends one for a request that it has passed on, and a server for one that it has half done.
+func Refused(status int, said string) error {
+	err := fmt.Errorf("HTTP %d %s", status, http.StatusText(status))
+	if said != "" {
+		err = fmt.Errorf("%w: %s", err, said)
+	}
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests:
+		return Declined{err}
+	case status < http.StatusInternalServerError:
+		return Answered{err}
+	default:
+		return err
+	}
+}

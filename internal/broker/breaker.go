@@ -1,0 +1,61 @@
+package broker
+
+import (
+	"sync"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+// breakerPause is how long an Executor that failed to answer is tried last.
+const breakerPause = 30 * time.Second
+
+// breaker makes a dead Executor cost a run one timeout, and not one a call. It only reorders: a call still
+// goes to such an Executor if no other answers.
+type breaker struct {
+	mu   sync.Mutex
+	open map[circuit]time.Time
+}
+
+// circuit is an Executor, or a code binding, which has none.
+type circuit struct {
+	executor string
+	code     *v1alpha1.CodeBinding
+}
+
+func circuitOf(binding *v1alpha1.Binding) circuit { return circuit{binding.Executor, binding.Code} }
+
+// order returns the bindings in the order in which to try them now.
+func (b *breaker) order(bindings []v1alpha1.Binding) []*v1alpha1.Binding {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	first := make([]*v1alpha1.Binding, 0, len(bindings))
+	var last []*v1alpha1.Binding
+	for i := range bindings {
+		binding := &bindings[i]
+		until, open := b.open[circuitOf(binding)]
+		if open && time.Now().Before(until) {
+			last = append(last, binding)
+			continue
+		}
+		if open && len(first) == 0 {
+			// This one call finds out whether it is back. The others keep away meanwhile.
+			b.open[circuitOf(binding)] = time.Now().Add(breakerPause)
+		}
+		first = append(first, binding)
+	}
+	return append(first, last...)
+}
+
+func (b *breaker) note(binding *v1alpha1.Binding, answered bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if answered {
+		delete(b.open, circuitOf(binding))
+		return
+	}
+	if b.open == nil {
+		b.open = map[circuit]time.Time{}
+	}
+	b.open[circuitOf(binding)] = time.Now().Add(breakerPause)
+}

@@ -1,0 +1,77 @@
+package broker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"mime"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/shim"
+	"remit.dev/remit/internal/value"
+)
+
+// FilesDir is the folder of the workspace in which the files that calls give are put.
+const FilesDir = ".remit"
+
+// confine looks at the workspace as late as it can, since an earlier call may have made a link.
+func (a *Admitted) confine(ctx context.Context) error {
+	if len(a.paths) == 0 {
+		return nil
+	}
+	if a.broker.Workspace == nil {
+		for _, path := range a.paths {
+			if clean := filepath.Clean(path); !filepath.IsLocal(clean) || strings.HasPrefix(path, "~") || strings.HasPrefix(clean, "~") {
+				return deny("%q %v", path, shim.ErrOutside)
+			}
+		}
+		return nil
+	}
+	err := a.broker.Workspace.Confine(ctx, a.paths)
+	if errors.Is(err, shim.ErrOutside) {
+		return deny("%v", err)
+	}
+	return err
+}
+
+// Keep implements adapter.Run. A file is named for its content, so every binding gives the same value for it.
+func (a *Admitted) Keep(ctx context.Context, mediaType string, data []byte) (map[string]any, error) {
+	b := a.broker
+	content := b.Secrets.Mask(value.Own(data))
+	if mediaType, _, _ = mime.ParseMediaType(mediaType); mediaType == "" || len(mediaType) > 128 {
+		mediaType = "application/octet-stream"
+	}
+	file := v1alpha1.File{MediaType: mediaType, Bytes: int64(len(content)), Digest: value.Digest(content)}
+	file.Name = strings.TrimPrefix(file.Digest, "sha256:")[:16] + extension(mediaType)
+	path := FilesDir + "/" + file.Name
+
+	if _, done := b.kept.Load(file.Name); !done {
+		if b.Workspace != nil {
+			if err := b.Workspace.Put(ctx, path, strings.NewReader(content)); err != nil {
+				return nil, fmt.Errorf("saving %s: %w", path, err)
+			}
+		}
+		if err := b.Record.File(file, content); err != nil && b.Workspace == nil {
+			return nil, err
+		} else if err != nil {
+			file.Omitted = true
+			b.Record.Write(record.Entry{File: &record.File{File: file}})
+		}
+		b.kept.Store(file.Name, true)
+	}
+	return map[string]any{"file": path, "mediaType": mediaType, "bytes": len(content), "digest": file.Digest}, nil
+}
+
+var subtype = regexp.MustCompile(`/(?:x-)?([a-z0-9]{1,5})(?:\+xml)?$`)
+
+// extension does not ask the machine's table of types, so that a file has the same name everywhere.
+func extension(mediaType string) string {
+	if match := subtype.FindStringSubmatch(mediaType); match != nil {
+		return "." + match[1]
+	}
+	return ".bin"
+}

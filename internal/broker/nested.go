@@ -1,0 +1,75 @@
+package broker
+
+import (
+	"context"
+
+	"golang.org/x/sync/semaphore"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/script"
+	"remit.dev/remit/internal/value"
+)
+
+// maxOverlap is the most calls that one caller can have under way.
+const maxOverlap = 16
+
+// lane lets one caller's calls overlap, or makes them take turns. The run has one, and so has each code
+// binding, whose calls can't wait for a place that the binding itself holds.
+type lane struct{ *semaphore.Weighted }
+
+func newLane() lane { return lane{semaphore.NewWeighted(maxOverlap)} }
+
+// enter waits for the call's turn. It has the lane to itself if a constraint looks at earlier calls, or if
+// it changes the files that other calls' paths have been checked against.
+func (l lane) enter(ctx context.Context, b *Broker, c *capability) (leave func(), err error) {
+	weight := int64(1)
+	if b.ordered() || c != nil && c.Spec.Effect == v1alpha1.EffectWorkspace {
+		weight = maxOverlap
+	}
+	if l.Acquire(ctx, weight) != nil {
+		return nil, context.Cause(ctx)
+	}
+	return func() { l.Release(weight) }, nil
+}
+
+// Admitter returns the gate for the calls of a script, each of which is like this one but for its
+// capability and input.
+func (b *Broker) Admitter(like Call) script.Admit {
+	return func(ctx context.Context, capability string, input map[string]any) (func(context.Context) (any, error), error) {
+		call := like
+		call.Capability, call.Input = capability, input
+		admitted, err := b.Admit(ctx, call)
+		if err != nil {
+			return nil, err
+		}
+		return func(ctx context.Context) (any, error) {
+			answer, err := admitted.Do(ctx)
+			return answer.Value, err
+		}, nil
+	}
+}
+
+// Admitter implements adapter.Run.
+func (a *Admitted) Admitter() script.Admit {
+	return a.broker.Admitter(Call{Step: a.call.Step, Criterion: a.call.Criterion, parent: &parent{a.seq, a.binding.Code.Uses, newLane()}})
+}
+
+// parent is a code binding that is running.
+type parent struct {
+	seq  int32
+	uses []string
+	lane lane
+}
+
+// Mask implements adapter.Run.
+func (a *Admitted) Mask(text string) string { return a.broker.Secrets.Mask(text) }
+
+// Progress implements adapter.Run.
+func (a *Admitted) Progress(text string) { a.broker.Show(a.call.Capability + ": " + text) }
+
+// Show says how far the run has come.
+func (b *Broker) Show(text string) {
+	if b.Progress != nil {
+		b.Progress(value.Line(b.Secrets.Mask(text), 200))
+	}
+}

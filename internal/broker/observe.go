@@ -1,0 +1,83 @@
+package broker
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/record"
+)
+
+// failedCall is the error of a call that has been observed.
+type failedCall struct {
+	*record.Failure
+	// unanswered is true if it failed for want of a binding that worked.
+	unanswered bool
+}
+
+func (f *failedCall) Unwrap() error { return f.Failure }
+
+func (a *Admitted) observe(v any, err error) (Answer, error) {
+	defer a.leave()
+	o := &record.Observation{Faults: a.faults, Observation: v1alpha1.Observation{
+		Seq: a.seq, Step: a.call.Step, Criterion: a.call.Criterion, Capability: a.call.Capability,
+		Outcome: outcomeOf(err), Duration: metav1.Duration{Duration: rounded(time.Since(a.began))},
+	}}
+	if a.call.parent != nil {
+		o.Parent = a.call.parent.seq
+	}
+	if a.capability != nil {
+		o.Effect = a.capability.Spec.Effect
+	}
+	if a.binding != nil {
+		o.Binding = a.binding.Name
+	}
+	for _, fault := range a.faults {
+		if fault.Binding != o.Binding {
+			o.FailedOver = append(o.FailedOver, fault.Binding)
+		}
+	}
+	if err != nil {
+		failure := record.FailureOf(err, v1alpha1.ReasonStepFailed)
+		failure.Message = abridge(a.broker.Secrets.Mask(failure.Message))
+		err = &failedCall{Failure: failure, unanswered: len(a.faults) > len(o.FailedOver)}
+	}
+	a.broker.Record.Observe(o, a.call.Input, v, err)
+	a.broker.history.add(o, a.call.Input, v)
+	return Answer{Value: v, Bytes: o.Bytes}, err
+}
+
+func outcomeOf(err error) v1alpha1.Outcome {
+	if err == nil {
+		return v1alpha1.OutcomeOk
+	}
+	if failure, ok := errors.AsType[*record.Failure](err); ok {
+		switch failure.Reason {
+		case v1alpha1.ReasonOutcomeUnknown:
+			return v1alpha1.OutcomeUnknown
+		case v1alpha1.ReasonDenied, v1alpha1.ReasonBudgetExceeded, v1alpha1.ReasonRecordFull:
+			return v1alpha1.OutcomeDenied
+		}
+	}
+	return v1alpha1.OutcomeError
+}
+
+func rounded(d time.Duration) time.Duration {
+	if d < 10*time.Millisecond {
+		return d.Round(10 * time.Microsecond)
+	}
+	return d.Round(time.Millisecond)
+}
+
+// abridge keeps both ends of a long message: a tool names its fault first, or last.
+func abridge(message string) string {
+	const head, tail = 500, 300
+	if len(message) <= head+tail+50 {
+		return message
+	}
+	return strings.ToValidUTF8(fmt.Sprintf("%s … (%d bytes left out) … %s", message[:head], len(message)-head-tail, message[len(message)-tail:]), "")
+}
