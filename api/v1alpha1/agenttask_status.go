@@ -53,10 +53,14 @@ type AgentTaskStatus struct {
 
 	// Attempt numbers the task's Jobs. A Job is replaced if its Executors change before it has started,
 	// or if its pod is lost before any Write.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	Attempt int32 `json:"attempt,omitempty"`
 
 	// Restarts counts the pods that were lost and replaced.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	Restarts int32 `json:"restarts,omitempty"`
 
@@ -111,6 +115,8 @@ type ChosenBinding struct {
 // Observation is what the broker saw of one call.
 type Observation struct {
 	// Seq numbers the task's calls from 1, in the order in which they were made.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	Seq int32 `json:"seq"`
 	// Step names the step that made the call.
 	// +optional
@@ -126,6 +132,8 @@ type Observation struct {
 	// Outcome is Ok, Error, Denied, or Unknown for a Write that may or may not have happened.
 	Outcome Outcome `json:"outcome"`
 	// Duration is how long the call took.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,6}h)?([0-9]{1,2}m)?[0-9]{1,3}(\.[0-9]{1,9})?(ns|µs|ms|s)$`
 	// +optional
 	Duration metav1.Duration `json:"duration,omitzero"`
 	// Bytes is the size of the value: of its text if it is a string, else of its canonical JSON.
@@ -153,15 +161,21 @@ type CriterionStatus struct {
 // Usage is what a task has spent of its budget.
 type Usage struct {
 	// Calls is the number of calls made.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	Calls int32 `json:"calls"`
 }
 
 // Omitted says what a task's record has and its status lacks.
 type Omitted struct {
 	// Observations is the number of earlier observations left out.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	Observations int32 `json:"observations,omitempty"`
 	// Bindings is the number of bindings left out.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	Bindings int32 `json:"bindings,omitempty"`
 	// ResultBytes is the size of a result that was left out.

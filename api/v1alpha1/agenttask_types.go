@@ -5,9 +5,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// The second rule is there because == ignores the order of a keyed list. It also misses a top-level key of a
+// free-form object that is swapped for another, which only an admission policy can see.
+
 // AgentTaskSpec is one run of a contract. It is immutable, but for setting cancel.
 // +kubebuilder:validation:ExactlyOneOf=contractRef;contract
 // +kubebuilder:validation:XValidation:rule="(has(self.contractRef) ? has(oldSelf.contractRef) && self.contractRef == oldSelf.contractRef : !has(oldSelf.contractRef)) && (has(self.contract) ? has(oldSelf.contract) && self.contract == oldSelf.contract : !has(oldSelf.contract)) && (has(self.input) ? has(oldSelf.input) && self.input == oldSelf.input : !has(oldSelf.input)) && (has(self.workspace) ? has(oldSelf.workspace) && self.workspace == oldSelf.workspace : !has(oldSelf.workspace)) && (has(self.startTimeout) ? has(oldSelf.startTimeout) && self.startTimeout == oldSelf.startTimeout : !has(oldSelf.startTimeout)) && (has(self.ttlSecondsAfterFinished) ? has(oldSelf.ttlSecondsAfterFinished) && self.ttlSecondsAfterFinished == oldSelf.ttlSecondsAfterFinished : !has(oldSelf.ttlSecondsAfterFinished))",message="a task's spec is immutable, but for cancel: true; to run something else, create a task with another name"
+// +kubebuilder:validation:XValidation:rule="!has(self.contract) || !has(oldSelf.contract) || self.contract.plan.steps.map(x, x.name) == oldSelf.contract.plan.steps.map(x, x.name) && (has(self.contract.constraints) ? self.contract.constraints.map(x, x.name) : []) == (has(oldSelf.contract.constraints) ? oldSelf.contract.constraints.map(x, x.name) : []) && (has(self.contract.successCriteria) ? self.contract.successCriteria.map(x, x.name) : []) == (has(oldSelf.contract.successCriteria) ? oldSelf.contract.successCriteria.map(x, x.name) : [])",message="a task's spec is immutable, the order of its steps, constraints and criteria too; to run something else, create a task with another name"
 // +kubebuilder:validation:XValidation:rule="!oldSelf.?cancel.orValue(false) || self.?cancel.orValue(false)",message="a cancelled task can't be resumed; create a task with another name"
 type AgentTaskSpec struct {
 	// ContractRef names the KnowledgeContract to run.

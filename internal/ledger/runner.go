@@ -117,11 +117,11 @@ func (l *Ledger) append(ctx context.Context, up *link.Up) error {
 
 // admit returns a runner's entry, or else the entries that end the record because of it.
 func (l *Ledger) admit(line json.RawMessage) []record.Entry {
-	e, err := record.Parse(line)
+	e, err := l.outline.Admit(line, time.Now())
 	switch {
-	case err != nil || !e.FromRunner():
-		return l.outline.Seal(record.Failf(v1alpha1.ReasonInterrupted, "the runner sent an entry that is not its to write"))
-	case l.size+len(line) > record.MaxBytes:
+	case err != nil:
+		return l.outline.Seal(record.Failf(v1alpha1.ReasonInterrupted, "the runner sent an entry that is not its to write: %v", err))
+	case l.size+len(e.Line()) > record.MaxBytes:
 		return l.outline.Seal(record.Failf(v1alpha1.ReasonRecordFull, "the task's record has reached its limit of %s", value.Size(record.MaxBytes)))
 	default:
 		return []record.Entry{e}

@@ -10,7 +10,11 @@ import (
 	"time"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/value"
 )
+
+// maxName is the length of the longest name of an object.
+const maxName = 253
 
 // Outline is what a record's entries add up to. Its zero value is an empty record.
 type Outline struct {
@@ -63,7 +67,7 @@ func (o *Outline) Apply(e Entry) {
 	case e.Lost != nil:
 		o.Live, o.Since, o.Loss, o.Result, o.Criteria = false, e.Time, e.Lost.Message, nil, nil
 	case e.Checkout != nil:
-		o.Commit = e.Checkout.Commit
+		o.Commit = value.Line(e.Checkout.Commit, maxName)
 	case e.Intent != nil:
 		o.Wrote, o.LastSeq = true, max(o.LastSeq, e.Intent.Seq)
 		o.Unanswered = append(o.Unanswered, *e.Intent)
@@ -72,9 +76,14 @@ func (o *Outline) Apply(e Entry) {
 	case e.Result != nil:
 		o.Result = e.Result.Value
 	case e.Criterion != nil:
-		o.Criteria = append(o.Criteria, *e.Criterion)
+		judged := *e.Criterion
+		judged.Message = value.Line(judged.Message, MaxMessage)
+		o.Criteria = append(o.Criteria, judged)
 	case e.End != nil:
 		o.End, o.Ended, o.Live = e.End, e.Time, false
+		if o.Unknown == nil && len(o.Unanswered) > 0 {
+			o.Unknown = new(o.Unanswered[0].unanswered())
+		}
 	}
 }
 
@@ -91,6 +100,10 @@ func (o *Outline) ApplyLines(lines []byte) error {
 }
 
 func (o *Outline) observe(observation v1alpha1.Observation) {
+	for _, name := range []*string{&observation.Step, &observation.Criterion, &observation.Capability, &observation.Binding, &observation.Digest} {
+		*name = value.Line(*name, maxName)
+	}
+	observation.Summary = value.Line(observation.Summary, MaxSummary)
 	o.Calls++
 	o.LastSeq = max(o.LastSeq, observation.Seq)
 	o.Unanswered = slices.DeleteFunc(o.Unanswered, func(i Intent) bool { return i.Seq == observation.Seq })
@@ -119,15 +132,16 @@ func (o *Outline) Clone() *Outline {
 func (o *Outline) Seal(failure *Failure) []Entry {
 	var entries []Entry
 	for _, intent := range o.Unanswered {
-		entries = append(entries, Entry{Observation: &Observation{
-			Observation: v1alpha1.Observation{
-				Seq: intent.Seq, Step: intent.Step, Capability: intent.Capability, Binding: intent.Binding,
-				Outcome: v1alpha1.OutcomeUnknown, Summary: "the runner was lost before it reported an answer",
-			},
-			Effect: v1alpha1.EffectWrite,
-		}})
+		entries = append(entries, Entry{Observation: &Observation{Observation: intent.unanswered(), Effect: v1alpha1.EffectWrite}})
 	}
 	return append(entries, Entry{End: &End{Failure: failure.clipped(), Imposed: true}})
+}
+
+func (i Intent) unanswered() v1alpha1.Observation {
+	return v1alpha1.Observation{
+		Seq: i.Seq, Step: i.Step, Capability: i.Capability, Binding: i.Binding,
+		Outcome: v1alpha1.OutcomeUnknown, Summary: "the runner was lost before it reported an answer",
+	}
 }
 
 // Verdict judges a sealed record. It returns nil only if the record holds a result, a pass for every

@@ -2,7 +2,10 @@ package status
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/value"
@@ -14,11 +17,12 @@ const (
 
 	maxBytes       = 63 << 10
 	maxResultBytes = 32 << 10
+	maxResultDepth = 100
 )
 
 // Fit trims a status to under 64 KiB, and says in it what was left to the record.
 func Fit(s *v1alpha1.AgentTaskStatus) {
-	if s.Result != nil && (len(s.Result.Raw) > maxResultBytes || !storable(value.Of(s.Result))) {
+	if s.Result != nil && (len(s.Result.Raw) > maxResultBytes || !storable(s.Result)) {
 		omitResult(s)
 	}
 	for size(s) > maxBytes {
@@ -44,19 +48,33 @@ func omitResult(s *v1alpha1.AgentTaskStatus) {
 	s.Omitted.ResultBytes, s.Result = int64(len(s.Result.Raw)), nil
 }
 
-// storable reports whether the API server would keep a result as it is: it rounds integers past 64 bits.
-func storable(result any) bool {
-	_, rounded := value.Map(result, func(leaf any) (any, bool) {
-		_, huge := leaf.(json.Number)
-		return leaf, huge
-	})
-	return !rounded
+// storable reports whether the API server would take a result, and keep it as it is. It refuses a number
+// that is past the range of a float, as any such decoder does.
+func storable(result *apiextensionsv1.JSON) bool {
+	return json.Unmarshal(result.Raw, new(any)) == nil && plain(value.Of(result), maxResultDepth)
+}
+
+// plain reports whether a value has no integer past 64 bits, which would be rounded, and at most this many
+// levels: a list of tasks must stay within the nesting that its readers allow.
+func plain(v any, levels int) bool {
+	unfit := func(part any) bool { return levels == 0 || !plain(part, levels-1) }
+	switch v := v.(type) {
+	case json.Number:
+		return false
+	case []any:
+		return !slices.ContainsFunc(v, unfit)
+	case map[string]any:
+		return !slices.ContainsFunc(slices.Collect(maps.Values(v)), unfit)
+	default:
+		return true
+	}
 }
 
 // shorten is the last resort, for messages that JSON's escapes have made several times their length.
 func shorten(s *v1alpha1.AgentTaskStatus) {
 	s.Omitted.Bindings += int32(len(s.Bindings))
-	s.Bindings = nil
+	s.Omitted.Observations += int32(len(s.Observations))
+	s.Bindings, s.Observations = nil, nil
 	s.Criteria = slices.Clone(s.Criteria)
 	for i := range s.Criteria {
 		s.Criteria[i].Message = value.Line(s.Criteria[i].Message, 32)

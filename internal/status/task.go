@@ -19,14 +19,14 @@ func conditionsOf(task *v1alpha1.AgentTask) Conditions {
 
 // Unresolved says that a task waits for an object that is missing or broken.
 func Unresolved(task *v1alpha1.AgentTask, reason v1alpha1.Reason, message string) {
-	task.Status.Resolution, task.Status.Bindings = "", nil
+	task.Status.Resolution, task.Status.Bindings, task.Status.Omitted.Bindings = "", nil, 0
 	conditionsOf(task).set(v1alpha1.ConditionResolved, metav1.ConditionFalse, reason, message)
 	Pending(task, reason, message)
 }
 
 // Resolved says what a task will run with.
 func Resolved(task *v1alpha1.AgentTask, r *resolution.Resolution, digest string) {
-	task.Status.Resolution, task.Status.Bindings = digest, r.Chosen()
+	task.Status.Resolution, task.Status.Bindings, task.Status.Omitted.Bindings = digest, r.Chosen(), 0
 	conditionsOf(task).set(v1alpha1.ConditionResolved, metav1.ConditionTrue, v1alpha1.ReasonResolved, Count(len(r.Capabilities), "capability", "capabilities")+" bound")
 }
 

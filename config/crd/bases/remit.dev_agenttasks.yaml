@@ -317,6 +317,15 @@ spec:
                 == oldSelf.startTimeout : !has(oldSelf.startTimeout)) && (has(self.ttlSecondsAfterFinished)
                 ? has(oldSelf.ttlSecondsAfterFinished) && self.ttlSecondsAfterFinished
                 == oldSelf.ttlSecondsAfterFinished : !has(oldSelf.ttlSecondsAfterFinished))'
+            - message: a task's spec is immutable, the order of its steps, constraints
+                and criteria too; to run something else, create a task with another
+                name
+              rule: '!has(self.contract) || !has(oldSelf.contract) || self.contract.plan.steps.map(x,
+                x.name) == oldSelf.contract.plan.steps.map(x, x.name) && (has(self.contract.constraints)
+                ? self.contract.constraints.map(x, x.name) : []) == (has(oldSelf.contract.constraints)
+                ? oldSelf.contract.constraints.map(x, x.name) : []) && (has(self.contract.successCriteria)
+                ? self.contract.successCriteria.map(x, x.name) : []) == (has(oldSelf.contract.successCriteria)
+                ? oldSelf.contract.successCriteria.map(x, x.name) : [])'
             - message: a cancelled task can't be resumed; create a task with another
                 name
               rule: '!oldSelf.?cancel.orValue(false) || self.?cancel.orValue(false)'
@@ -334,6 +343,8 @@ spec:
                   Attempt numbers the task's Jobs. A Job is replaced if its Executors change before it has started,
                   or if its pod is lost before any Write.
                 format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
               bindings:
                 description: Bindings say how each capability is done, and why.
@@ -480,6 +491,7 @@ spec:
                       type: string
                     duration:
                       description: Duration is how long the call took.
+                      pattern: ^([0-9]{1,6}h)?([0-9]{1,2}m)?[0-9]{1,3}(\.[0-9]{1,9})?(ns|µs|ms|s)$
                       type: string
                     outcome:
                       description: Outcome is Ok, Error, Denied, or Unknown for a
@@ -489,6 +501,8 @@ spec:
                       description: Seq numbers the task's calls from 1, in the order
                         in which they were made.
                       format: int32
+                      maximum: 2147483647
+                      minimum: 0
                       type: integer
                     step:
                       description: Step names the step that made the call.
@@ -515,11 +529,15 @@ spec:
                   bindings:
                     description: Bindings is the number of bindings left out.
                     format: int32
+                    maximum: 2147483647
+                    minimum: 0
                     type: integer
                   observations:
                     description: Observations is the number of earlier observations
                       left out.
                     format: int32
+                    maximum: 2147483647
+                    minimum: 0
                     type: integer
                   resultBytes:
                     description: ResultBytes is the size of a result that was left
@@ -538,6 +556,8 @@ spec:
               restarts:
                 description: Restarts counts the pods that were lost and replaced.
                 format: int32
+                maximum: 2147483647
+                minimum: 0
                 type: integer
               result:
                 description: Result is what the plan produced.
@@ -552,6 +572,8 @@ spec:
                   calls:
                     description: Calls is the number of calls made.
                     format: int32
+                    maximum: 2147483647
+                    minimum: 0
                     type: integer
                 required:
                 - calls

@@ -1,0 +1,70 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+const (
+	// maxUnanswered bounds what sealing a record adds to it.
+	maxUnanswered = 256
+	// maxDuration is beyond any budget.time, and within what a status can show.
+	maxDuration = 500_000 * time.Hour
+)
+
+var reasonPattern = regexp.MustCompile(`^[A-Z][A-Za-z]{0,62}$`)
+
+// Admit reads a line that the runner of the live attempt has sent. It refuses what is the manager's to
+// write, and what no status could show: a status that the API server refuses would keep the task from ending.
+func (o *Outline) Admit(line []byte, now time.Time) (Entry, error) {
+	e, err := Parse(line)
+	if err != nil {
+		return e, err
+	}
+	// A task's TTL counts from the time of its end, and the runner's node has a clock of its own.
+	if e.Time.Before(o.Since) || e.Time.After(now) {
+		e.Time = now.Truncate(time.Microsecond)
+	}
+	e.Time = e.Time.UTC()
+
+	switch {
+	case !e.FromRunner() || e.End != nil && e.End.Imposed:
+		return e, errors.New("it is the manager's")
+	case e.parts() != 1:
+		return e, fmt.Errorf("it has %d parts in place of one", e.parts())
+	case e.Intent != nil && (e.Intent.Seq < 1 || len(o.Unanswered) >= maxUnanswered):
+		return e, fmt.Errorf("an intent needs a number, and at most %d may be unanswered", maxUnanswered)
+	case e.Observation != nil && !showable(&e.Observation.Observation):
+		return e, errors.New("the observation's number, outcome or duration is out of range")
+	case e.Criterion != nil && !o.awaits(e.Criterion.Name):
+		return e, errors.New("the criterion is not the contract's, or has been judged")
+	case e.End != nil && e.End.Failure != nil && !reasonPattern.MatchString(string(e.End.Failure.Reason)):
+		return e, errors.New("the failure's reason is not one word")
+	default:
+		return e, nil
+	}
+}
+
+func (e Entry) parts() (n int) {
+	for _, has := range []bool{e.Checkout != nil, e.Intent != nil, e.Observation != nil, e.Result != nil, e.Criterion != nil, e.End != nil} {
+		if has {
+			n++
+		}
+	}
+	return n
+}
+
+func showable(o *v1alpha1.Observation) bool {
+	outcomes := []v1alpha1.Outcome{v1alpha1.OutcomeOk, v1alpha1.OutcomeError, v1alpha1.OutcomeDenied, v1alpha1.OutcomeUnknown}
+	return o.Seq > 0 && slices.Contains(outcomes, o.Outcome) && o.Duration.Duration >= 0 && o.Duration.Duration < maxDuration
+}
+
+func (o *Outline) awaits(criterion string) bool {
+	return slices.ContainsFunc(o.Header.Resolution.Contract.SuccessCriteria, func(c v1alpha1.Criterion) bool { return c.Name == criterion }) &&
+		!slices.ContainsFunc(o.Criteria, func(c v1alpha1.CriterionStatus) bool { return c.Name == criterion })
+}
