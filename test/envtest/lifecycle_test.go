@@ -1,0 +1,80 @@
+package envtest_test
+
+import (
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+var _ = Describe("A task", func() {
+	It("has one Job, named from its UID and attempt, until its verdict", func() {
+		createCatalogue(executorSpec)
+		task := createTask("task", taskSpec)
+		job := jobOf(task, 1)
+		manager.whileDown(func() {})
+		r := run(task, 1)
+		Expect(jobs()).To(ConsistOf(HaveField("UID", job.UID)))
+		r.succeed("done")
+		Eventually(statusOf(task)).Should(standAt(v1alpha1.PhaseSucceeded, v1alpha1.ReasonSucceeded, "2 criteria passed"))
+		Eventually(jobs).Should(BeEmpty())
+		Consistently(jobs).Should(BeEmpty())
+
+		By("inheriting nothing from an earlier task of its name")
+		Expect(admin.Delete(ctx, task)).To(Succeed())
+		again := createTask("task", taskSpec)
+		Expect(jobOf(again, 1).Name).NotTo(Equal(job.Name))
+		Expect(run(again, 1).assignment.Header.Task.UID).To(BeEquivalentTo(again.UID))
+	})
+
+	It("ends at its startTimeout with the cause, and its TTL starts only then", func() {
+		createCatalogue(executorSpec)
+		podless := createTask("podless", with(taskSpec, `startTimeout: 1s`))
+		task := createTask("task", `{contractRef: {name: absent}, startTimeout: 2s, ttlSecondsAfterFinished: 1}`)
+		Eventually(statusOf(task)).Should(standAt(v1alpha1.PhaseFailed, v1alpha1.ReasonContractNotFound, "startTimeout of 2s"))
+		ended := latest(task).Status.CompletionTime.Time
+		Expect(ended).To(BeTemporally(">=", task.CreationTimestamp.Add(2*time.Second)))
+		Eventually(func() error { return admin.Get(ctx, client.ObjectKeyFromObject(task), task) }).Should(Satisfy(apierrors.IsNotFound))
+		Expect(time.Now()).To(BeTemporally(">=", ended.Add(time.Second)))
+
+		Eventually(statusOf(podless)).Should(standAt(v1alpha1.PhaseFailed, v1alpha1.ReasonStartTimeout, "startTimeout of 1s"))
+		Eventually(jobs).Should(BeEmpty())
+	})
+
+	It("tells its runner of a cancel", func() {
+		task, r := startTask()
+		Expect(edit(task, `{cancel: true}`)).To(Succeed())
+		Eventually(r.cancelled.Load).Should(BeTrue())
+		Expect(admin.Delete(ctx, task)).To(Succeed())
+		Eventually(r.stopped).Should(Receive(MatchError(ContainSubstring("dismissed"))))
+	})
+
+	It("starts another attempt when its pod is lost before any Write", func() {
+		task, first := startTask()
+		first.observe(1, "read")
+		first.judge("first", true, "")
+		Expect(first.Sync(soon())).To(Succeed())
+		Expect(admin.Delete(ctx, first.pod)).To(Succeed())
+		second := run(task, 2)
+		Expect(second.assignment.LastSeq).To(BeEquivalentTo(1))
+
+		By("carrying over no pass from the first")
+		Expect(second.Result("done")).To(Succeed())
+		second.judge("second", true, "")
+		Expect(second.End(soon(), nil)).To(Succeed())
+		Eventually(statusOf(task)).Should(And(standAt(v1alpha1.PhaseFailed, v1alpha1.ReasonCriteriaFailed, `"first"`), HaveField("Restarts", int32(1))))
+	})
+
+	It("starts no other after a Write, whose outcome is Unknown", func() {
+		task, r := startTask()
+		Expect(r.intend(soon(), 1)).To(Succeed())
+		manager.whileDown(func() { Expect(admin.Delete(ctx, r.pod)).To(Succeed()) })
+		Eventually(statusOf(task)).Should(standAt(v1alpha1.PhaseFailed, v1alpha1.ReasonInterrupted, "may or may not have taken effect"))
+		Expect(latest(task).Status).To(And(HaveField("Attempt", int32(1)), HaveField("Observations", ConsistOf(HaveField("Outcome", v1alpha1.OutcomeUnknown)))))
+		Eventually(jobs).Should(BeEmpty())
+	})
+})

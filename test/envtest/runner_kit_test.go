@@ -1,0 +1,218 @@
+package envtest_test
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/json"
+	"io"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/metadata"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/link"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/secret"
+)
+
+// soon bounds a wait that is expected to end.
+func soon() context.Context { return within(20 * time.Second) }
+
+func within(d time.Duration) context.Context {
+	bounded, cancel := context.WithTimeout(ctx, d)
+	DeferCleanup(cancel)
+	return bounded
+}
+
+func jobOf(task *v1alpha1.AgentTask, attempt int32) *batchv1.Job {
+	GinkgoHelper()
+	job := &batchv1.Job{ObjectMeta: task.Child(attempt)}
+	Eventually(func() error { return admin.Get(ctx, client.ObjectKeyFromObject(job), job) }).Should(Succeed())
+	return job
+}
+
+// createPod does what the Job controller would.
+func createPod(job *batchv1.Job, changes ...func(*corev1.Pod)) *corev1.Pod {
+	GinkgoHelper()
+	template := job.Spec.Template.DeepCopy()
+	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: template.Spec}
+	pod.GenerateName, pod.Namespace, pod.Spec.ServiceAccountName = job.Name+"-", job.Namespace, "default"
+	pod.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(job, batchv1.SchemeGroupVersion.WithKind("Job"))}
+	for _, change := range changes {
+		change(pod)
+	}
+	Expect(admin.Create(ctx, pod)).To(Succeed())
+	return pod
+}
+
+// tokenFor does what the kubelet would. Without a pod, the token is bound to nothing.
+func tokenFor(pod *corev1.Pod, audiences ...string) string {
+	GinkgoHelper()
+	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{Audiences: audiences}}
+	if pod != nil {
+		request.Spec.BoundObjectRef = &authenticationv1.BoundObjectReference{APIVersion: "v1", Kind: "Pod", Name: pod.Name, UID: pod.UID}
+	}
+	Expect(admin.SubResource("token").Create(ctx, &corev1.ServiceAccount{ObjectMeta: named("default")}, request)).To(Succeed())
+	return request.Status.Token
+}
+
+// runner is the real client and writer, with the spec in place of the engine.
+type runner struct {
+	*link.Client
+	*record.Writer
+	pod        *corev1.Pod
+	assignment *link.Assignment
+	wire       *wire
+	secrets    secret.Store
+	cancelled  atomic.Bool
+	// stopped receives why the client gave up.
+	stopped chan error
+}
+
+// startTask takes a task of the small catalogue to the point where its runner has it.
+func startTask() (*v1alpha1.AgentTask, *runner) {
+	GinkgoHelper()
+	createCatalogue(executorSpec)
+	task := createTask("task", taskSpec)
+	return task, run(task, 1)
+}
+
+func run(task *v1alpha1.AgentTask, attempt int32) *runner {
+	GinkgoHelper()
+	r := &runner{pod: createPod(jobOf(task, attempt)), wire: newWire(), stopped: make(chan error, 1)}
+	r.Client = link.NewClient(&r.secrets, func() { r.cancelled.Store(true) })
+	token, life, ready := tokenFor(r.pod, link.Audience), within(time.Minute), make(chan struct{})
+	close(ready)
+	target := link.Target{Address: r.wire.Addr().String(), Certificate: manager.certificate, Token: func() ([]byte, error) { return []byte(token), nil }}
+	go func() { r.stopped <- r.Run(life, target, ready) }()
+	r.assignment = must(r.Assignment(soon()))
+	r.Writer = record.NewWriter(r.Client, r.assignment.RecordBytes)
+	return r
+}
+
+func (r *runner) observe(seq int, v any) {
+	r.Observe(&record.Observation{Observation: v1alpha1.Observation{
+		Seq: int32(seq), Capability: "capability", Outcome: v1alpha1.OutcomeOk, Duration: metav1.Duration{Duration: time.Duration(seq*seq*seq) * 997},
+	}}, map[string]any{}, v, nil)
+}
+
+func (r *runner) intend(ctx context.Context, seq int32) error {
+	return r.Intend(ctx, record.Intent{Seq: seq, Capability: "capability", Binding: "b"}, map[string]any{})
+}
+
+func (r *runner) judge(name string, passed bool, message string) {
+	r.Write(record.Entry{Criterion: &v1alpha1.CriterionStatus{Name: name, Passed: passed, Message: message}})
+}
+
+func (r *runner) succeed(result any) {
+	GinkgoHelper()
+	Expect(r.Result(result)).To(Succeed())
+	r.judge("first", true, "")
+	r.judge("second", true, "")
+	Expect(r.End(soon(), nil)).To(Succeed())
+}
+
+// stored returns the entries in a task's Records, and the number of those.
+func stored(task *v1alpha1.AgentTask) (entries []record.Entry, chunks int32) {
+	GinkgoHelper()
+	lines, chunks, err := record.Read(task, func(name string) (*v1alpha1.Record, error) {
+		chunk := &v1alpha1.Record{}
+		return chunk, admin.Get(ctx, client.ObjectKey{Namespace: task.Namespace, Name: name}, chunk)
+	})
+	Expect(err).NotTo(HaveOccurred())
+	for line := range bytes.Lines(lines) {
+		entries = append(entries, must(record.Parse(line)))
+	}
+	return entries, chunks
+}
+
+// wire is the network between one runner and the manager.
+type wire struct {
+	net.Listener
+	mu    sync.Mutex
+	down  bool
+	conns []net.Conn
+}
+
+func newWire() *wire {
+	w := &wire{Listener: must(new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"))}
+	DeferCleanup(w.Close)
+	go func() {
+		for near, err := w.Accept(); err == nil; near, err = w.Accept() {
+			w.join(near)
+		}
+	}()
+	return w
+}
+
+func (w *wire) join(near net.Conn) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.down {
+		if far, err := new(net.Dialer).DialContext(ctx, "tcp", manager.address); err == nil {
+			w.conns = append(w.conns, near)
+			go pour(near, far)
+			go pour(far, near)
+			return
+		}
+	}
+	_ = near.Close()
+}
+
+func pour(to, from net.Conn) {
+	_, _ = io.Copy(to, from)
+	_ = to.Close()
+}
+
+func (w *wire) cut()  { w.set(true) }
+func (w *wire) mend() { w.set(false) }
+
+func (w *wire) set(down bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, conn := range w.conns {
+		_ = conn.Close()
+	}
+	w.down, w.conns = down, nil
+}
+
+type jsonCodec struct{}
+
+func (jsonCodec) Name() string                       { return "json" }
+func (jsonCodec) Marshal(v any) ([]byte, error)      { return json.Marshal(v) }
+func (jsonCodec) Unmarshal(data []byte, v any) error { return json.Unmarshal(data, v) }
+
+// exchange opens a stream by hand, sends messages, and returns the answer to the last.
+func exchange(token string, ups ...link.Up) (down *link.Down, err error) {
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(manager.certificate)
+	conn := must(grpc.NewClient("passthrough:///"+manager.address, grpc.WithNoProxy(), grpc.WithDefaultCallOptions(grpc.ForceCodec(jsonCodec{})),
+		grpc.WithTransportCredentials(credentials.NewTLS(&tls.Config{RootCAs: roots, ServerName: "remit-manager"}))))
+	defer conn.Close()
+	stream, err := conn.NewStream(metadata.AppendToOutgoingContext(soon(), "remit-token", token),
+		&grpc.StreamDesc{ServerStreams: true, ClientStreams: true}, "/remit.v1.Link/Attach")
+	for i := 0; i < len(ups) && err == nil; i++ {
+		// Why a send failed is told by the receive.
+		_ = stream.SendMsg(&ups[i])
+		down = &link.Down{}
+		err = stream.RecvMsg(down)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return down, nil
+}

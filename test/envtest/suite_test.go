@@ -1,0 +1,119 @@
+// Package envtest_test runs the manager, under its own RBAC, against a real API server. There is no
+// kubelet, so a spec makes a Job's pod itself and plays its runner.
+package envtest_test
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/envtest"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/controllers"
+)
+
+const system = "remit-system"
+
+var (
+	ctx        = context.Background()
+	runKubectl func(args ...string) (stdout, stderr io.Reader, err error)
+	admin      client.Client
+	manager    managerProcess
+	// namespace is the running spec's own.
+	namespace string
+)
+
+func TestEnvtest(t *testing.T) {
+	RegisterFailHandler(Fail)
+	SetDefaultEventuallyTimeout(20 * time.Second)
+	SetDefaultEventuallyPollingInterval(20 * time.Millisecond)
+	SetDefaultConsistentlyDuration(300 * time.Millisecond)
+	SetDefaultConsistentlyPollingInterval(50 * time.Millisecond)
+	RunSpecs(t, "envtest")
+}
+
+var _ = BeforeSuite(func() {
+	ctrl.SetLogger(GinkgoLogr)
+	klog.SetLogger(GinkgoLogr)
+	slog.SetDefault(slog.New(slog.NewTextHandler(GinkgoWriter, nil)))
+	Expect(v1alpha1.AddToScheme(scheme.Scheme)).To(Succeed())
+
+	environment := &envtest.Environment{
+		CRDDirectoryPaths: []string{"../../config/crd/bases"}, ErrorIfCRDPathMissing: true,
+		UseExistingCluster: new(false), ControlPlaneStartTimeout: 2 * time.Minute,
+	}
+	config := must(environment.Start())
+	DeferCleanup(environment.Stop)
+	admin = must(client.New(config, client.Options{FieldValidation: metav1.FieldValidationStrict}))
+	runKubectl = must(must(environment.AddUser(envtest.User{Name: "admin", Groups: []string{"system:masters"}}, config)).Kubectl()).Run
+
+	Expect(admin.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: system}})).To(Succeed())
+	kubectl("apply", "-k", "../../config/rbac")
+	manager.config = must(environment.AddUser(envtest.User{Name: "system:serviceaccount:" + system + ":remit-manager"}, config)).Config()
+
+	free := must(new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"))
+	manager.address = free.Addr().String()
+	Expect(free.Close()).To(Succeed())
+	manager.start()
+	DeferCleanup(func() { manager.stop() })
+
+	certificate := &corev1.Secret{}
+	Expect(admin.Get(ctx, client.ObjectKey{Namespace: system, Name: "remit-link"}, certificate)).To(Succeed())
+	manager.certificate = certificate.Data[corev1.TLSCertKey]
+})
+
+var _ = BeforeEach(func() {
+	fresh := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{GenerateName: "tenant-"}}
+	Expect(admin.Create(ctx, fresh)).To(Succeed())
+	namespace = fresh.Name
+	Expect(admin.Create(ctx, &corev1.ServiceAccount{ObjectMeta: named("default")})).To(Succeed())
+})
+
+// A task that was left would go on to time out during another spec.
+var _ = AfterEach(func() {
+	Expect(admin.DeleteAllOf(ctx, &v1alpha1.AgentTask{}, client.InNamespace(namespace))).To(Succeed())
+})
+
+// managerProcess is the manager. It keeps nothing in memory from one start to the next.
+type managerProcess struct {
+	config      *rest.Config
+	address     string
+	certificate []byte
+	stop        func()
+}
+
+func (m *managerProcess) start() {
+	life, cancel := context.WithCancel(ctx)
+	var base ctrl.Options
+	base.Metrics.BindAddress = "0"
+	base.Controller.SkipNameValidation = new(true)
+	mgr := must(controllers.NewManager(life, m.config, base, controllers.Options{
+		Namespace: system, Image: "example.com/remit:1", Listen: m.address, Advertise: m.address,
+	}))
+	done := make(chan error, 1)
+	go func() { done <- mgr.Start(life) }()
+	m.stop = func() {
+		cancel()
+		Eventually(done).WithTimeout(time.Minute).Should(Receive(Succeed()))
+	}
+}
+
+// whileDown stops the manager, does something, and starts another.
+func (m *managerProcess) whileDown(do func()) {
+	m.stop()
+	defer m.start()
+	do()
+}
