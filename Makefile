@@ -58,9 +58,9 @@ test-envtest: ## Run the controllers against a real API server
 	@hack/tools.sh test envtest kubectl
 	KUBEBUILDER_ASSETS="$(REMIT_CACHE)/bin" go test ./test/envtest/...
 
-test-e2e: build ## Run the end-to-end suite in a throwaway cluster
-	go test -c -o /dev/null ./test/e2e/...
-	hack/with-cluster.sh go test -count=1 -v -timeout 20m ./test/e2e/...
+test-e2e: build ## Run the end-to-end suite in a throwaway cluster; FOCUS=REGEXP picks specs
+	go tool ginkgo build -o bin/e2e.test ./test/e2e
+	hack/with-cluster.sh go tool ginkgo --procs 4 --timeout 20m $(if $(FOCUS),--focus "$(FOCUS)") bin/e2e.test
 
 bench: build ## Run the benchmarks in a throwaway cluster; DATA=DIR names their data
 	go build -o /dev/null ./bench

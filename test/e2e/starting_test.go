@@ -1,0 +1,134 @@
+package e2e_test
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+var _ = Describe("A task that has yet to start", func() {
+	const absentImage = "localhost/absent:dev"
+
+	DescribeTable("converges, in whatever order its objects are applied", func(first string) {
+		others := slices.DeleteFunc([]string{"executor", "capability", "contract", "task"}, func(kind string) bool { return kind == first })
+		var tasks []*v1alpha1.AgentTask
+		for i, order := range permutations(others) {
+			name := fmt.Sprint("cli", i)
+			task := &v1alpha1.AgentTask{ObjectMeta: named(name), Spec: v1alpha1.AgentTaskSpec{ContractRef: &v1alpha1.Reference{Name: name}}}
+			e, c := executor(name), capability(name+".sleep")
+			k := &v1alpha1.KnowledgeContract{ObjectMeta: named(name), Spec: *contract(call(c.Name, "0s"))}
+			for _, kind := range append([]string{first}, order...) {
+				map[string]func(){
+					"executor": func() { settle(e) }, "capability": func() { settle(c) },
+					"contract": func() { settle(k) }, "task": func() { settle(task) },
+				}[kind]()
+			}
+			Eventually(current(e)).Should(HaveField("Status.Health", beReady()))
+			Eventually(current(c)).Should(HaveField("Status.Health", beReady()))
+			Eventually(current(k)).Should(HaveField("Status", beReady()))
+			tasks = append(tasks, task)
+		}
+		Expect(tasks).To(HaveLen(6))
+		for _, task := range tasks {
+			Expect(finished(task)).To(And(HaveResult("awake"), HaveOutcomes(v1alpha1.OutcomeOk)))
+		}
+	}, EntryDescription("with the %s first"), Entry(nil, "executor"), Entry(nil, "capability"), Entry(nil, "contract"), Entry(nil, "task"))
+
+	It("names a missing capability and the likely one, and fails at its startTimeout", func() {
+		create(capability("cli.sleep"))
+		task := taskOf(call("cli.slep"))
+		task.Spec.StartTimeout = "1s"
+		Expect(finished(create(task))).To(HaveFailed(v1alpha1.ReasonCapabilityNotFound, "startTimeout of 1s", `"cli.slep" not found`, `"cli.sleep"`))
+		Eventually(func() string { return kubectl("events", "--for", "agenttask/"+task.Name) }).Should(ContainSubstring("CapabilityNotFound"))
+	})
+
+	It("names an image that can't be pulled, and fails at its startTimeout", func() {
+		create(executor("cli", "cli: {image: "+absentImage+"}"))
+		Expect(run(taskOf(call("cli.args")), "startTimeout: 20s")).
+			To(HaveFailed(v1alpha1.ReasonImagePullFailed, "startTimeout of 20s", absentImage, `executor "cli"`))
+	})
+
+	It("runs once its Executor's image is corrected", func() {
+		tool, witness := create(executor("cli", "cli: {image: "+absentImage+"}")), newEndpoint()
+		task := start(taskOf(call("cli.post", witness.URL)))
+		Eventually(current(task)).Should(BePending(v1alpha1.ReasonImagePullFailed, absentImage, `executor "cli"`))
+
+		patch(tool, "spec: {cli: {image: "+fixtureImage+"}}")
+		Expect(finished(task)).To(HaveSucceeded())
+		Expect(witness.requests()).To(HaveLen(1))
+	})
+
+	It("runs in its first pod once a tool's image arrives", func() {
+		image, arrive := lateImage("fixture")
+		create(executor("mcp", "mcp: {image: "+image+"}"))
+		witness := newEndpoint()
+		task := start(taskOf(call("cli.post", witness.URL), call("mcp.args")))
+		Eventually(current(task)).Should(BePending(v1alpha1.ReasonImagePullFailed, image, `executor "mcp"`))
+		Expect(witness.requests()).To(BeEmpty())
+
+		arrive()
+		Expect(finished(task)).To(And(HaveSucceeded(), HaveField("Status.Attempt", BeEquivalentTo(1))))
+		Expect(witness.requests()).To(HaveLen(1))
+	})
+
+	DescribeTable("names the ResourceQuota that refuses it, and runs once that is gone", func(resource string) {
+		quota := create(overlay(&corev1.ResourceQuota{ObjectMeta: named("tight")}, "spec: {hard: {"+resource+": 0}}"))
+		Eventually(current(quota)).Should(HaveField("Status.Hard", Not(BeEmpty())))
+		// Admission reads quotas from a cache.
+		probe := overlay(&batchv1.Job{ObjectMeta: named("probe")}, "spec: {template: {spec: "+probePod+"}}")
+		Eventually(func() string {
+			pod := &corev1.Pod{ObjectMeta: named("probe"), Spec: probe.Spec.Template.Spec}
+			return fmt.Sprint(k8s.Create(ctx, probe.DeepCopy(), client.DryRunAll), k8s.Create(ctx, pod.DeepCopy(), client.DryRunAll))
+		}).Should(ContainSubstring("exceeded quota"))
+
+		task := start(taskOf(call("cli.args")))
+		Eventually(current(task)).Should(BePending(v1alpha1.ReasonPodRefused, "exceeded quota: tight", resource))
+		remove(quota)
+		Expect(finished(task)).To(HaveSucceeded())
+	}, EntryDescription("on %s"), Entry(nil, "pods"), Entry(nil, "count/jobs.batch"))
+
+	It("says why no node can take it, and can be cancelled", func() {
+		create(executor("cli", "cli: {resources: {requests: {memory: 1Pi}}}"))
+		task := start(taskOf(call("cli.args")))
+		Eventually(current(task)).Should(BePending(v1alpha1.ReasonUnschedulable, "Insufficient memory"))
+		patch(task, "spec: {cancel: true}")
+		Expect(finished(task)).To(And(BeCancelled(), HaveOutcomes()))
+	})
+})
+
+const probePod = `{restartPolicy: Never, securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}},
+  containers: [{name: probe, image: ` + fixtureImage + `, securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}}]}`
+
+// settle creates an object and waits until its controller has judged it, without the objects that come later.
+func settle[T any, P interface {
+	*T
+	client.Object
+}](object P) {
+	GinkgoHelper()
+	Eventually(current(create(object))).WithPolling(20 * time.Millisecond).Should(HaveField("Status.Conditions", Not(BeEmpty())))
+}
+
+func beReady() OmegaMatcher {
+	return HaveField("Conditions", ContainElement(And(HaveField("Type", v1alpha1.ConditionReady), HaveField("Status", metav1.ConditionTrue))))
+}
+
+func permutations(items []string) (all [][]string) {
+	if len(items) == 0 {
+		return [][]string{nil}
+	}
+	for i, item := range items {
+		for _, tail := range permutations(slices.Concat(items[:i], items[i+1:])) {
+			all = append(all, append(tail, item))
+		}
+	}
+	return all
+}
