@@ -26,7 +26,7 @@ func Line(text string, limit int) string {
 		}
 		line.WriteRune(r)
 		if line.Len() > limit {
-			return strings.ToValidUTF8(line.String()[:limit-len(ellipsis)], "") + ellipsis
+			return strings.ToValidUTF8(line.String()[:max(limit-len(ellipsis), 0)], "") + ellipsis
 		}
 	}
 	return line.String()

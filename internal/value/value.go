@@ -15,6 +15,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"strings"
 	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -80,26 +81,39 @@ func decode(decoder *jsontext.Decoder) (any, error) {
 	}
 }
 
-// Number returns the value of a JSON number.
+// Number returns the value of a JSON number. Whole numbers keep every digit within the range of a
+// float64; any other becomes the nearest float64.
 func Number(text string) any {
-	n, err := strconv.Atoi(text)
-	if err == nil {
-		return n
+	whole, fraction, _ := strings.Cut(text, ".")
+	isWhole := strings.Trim(fraction, "0") == "" && !strings.ContainsAny(whole, "eE")
+	if isWhole {
+		if n, err := strconv.Atoi(whole); err == nil {
+			return n
+		}
 	}
-	if errors.Is(err, strconv.ErrRange) {
-		return json.Number(text)
+	// The grammar has been checked, so the only error is one of range.
+	f, err := strconv.ParseFloat(text, 64)
+	if isWhole && err == nil {
+		return json.Number(whole)
 	}
-	// The grammar has been checked, and an exponent out of range gives the nearest float.
-	f, _ := strconv.ParseFloat(text, 64)
 	return Float(f)
 }
 
-// Float returns the value of f, which is an int if it is exactly one.
+// Float returns the value that f's JSON text would be read as. As in jq, NaN is null and an infinity
+// is the largest float64.
 func Float(f float64) any {
-	if f == math.Trunc(f) && math.Abs(f) <= 1<<53 {
+	// From here on Encode writes an exponent.
+	const exponentFrom = 1e21
+	switch {
+	case math.IsNaN(f):
+		return nil
+	case f != math.Trunc(f) || math.Abs(f) >= exponentFrom:
+		return max(-math.MaxFloat64, min(f, math.MaxFloat64))
+	case math.Abs(f) <= 1<<53:
 		return int(f)
+	default:
+		return Number(strconv.FormatFloat(f, 'f', -1, 64))
 	}
-	return f
 }
 
 // Of returns the value of a free-form field, or nil if it is unset.
