@@ -2,8 +2,8 @@
 package secret
 
 import (
-	"cmp"
 	"encoding/base64"
+	"encoding/hex"
 	"fmt"
 	"net/url"
 	"slices"
@@ -22,6 +22,8 @@ const (
 	minMasked     = 6
 	minMaskedLine = 16
 )
+
+var htmlSafeJSON = strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`)
 
 // Values maps a Secret's "name/key" to its value.
 type Values map[string][]byte
@@ -76,8 +78,14 @@ func (s *Store) Hide(credential string) {
 	if len(trimmed) < minMasked {
 		return
 	}
-	quoted := value.Encode(trimmed)
-	forms := []string{trimmed, url.QueryEscape(trimmed), url.PathEscape(trimmed), string(quoted[1 : len(quoted)-1])}
+	quoted := value.Text([]any{trimmed})
+	quoted = quoted[len(`["`) : len(quoted)-len(`"]`)]
+	inHex := hex.EncodeToString([]byte(trimmed))
+	forms := []string{
+		trimmed, strings.ReplaceAll(trimmed, "\n", "\r\n"), inHex, strings.ToUpper(inHex),
+		url.QueryEscape(trimmed), url.PathEscape(trimmed), strings.ReplaceAll(url.QueryEscape(trimmed), "+", "%20"),
+		quoted, strings.ReplaceAll(quoted, "/", `\/`), htmlSafeJSON.Replace(quoted),
+	}
 	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
 		// Base64 encodes in groups of three bytes, so the same text has three spellings inside a longer one.
 		for skip := range 3 {
@@ -87,7 +95,14 @@ func (s *Store) Hide(credential string) {
 		}
 		forms = append(forms, encoding.EncodeToString([]byte(credential)))
 	}
-	for line := range strings.Lines(trimmed) {
+	lines := strings.Split(trimmed, "\n")
+	// openssl and base64 wrap their output at these widths.
+	for _, width := range []int{64, 76} {
+		for line := range slices.Chunk(base64.RawStdEncoding.AppendEncode(nil, []byte(credential)), width) {
+			lines = append(lines, string(line))
+		}
+	}
+	for _, line := range lines {
 		if line = strings.TrimSpace(line); len(line) >= minMaskedLine {
 			forms = append(forms, line)
 		}
@@ -96,8 +111,7 @@ func (s *Store) Hide(credential string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	forms = append(forms, s.forms...)
-	// The longest goes first, so that a credential that contains another is masked whole.
-	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	slices.Sort(forms)
 	s.forms = slices.Compact(forms)
 }
 
@@ -106,17 +120,14 @@ func (s *Store) Mask(text string) string {
 	return mask(text, s.hidden())
 }
 
-// MaskValue replaces every credential in the strings and keys of a value.
+// MaskValue replaces every credential in the strings, numbers and keys of a value.
 func (s *Store) MaskValue(v any) any {
 	forms := s.hidden()
 	if len(forms) == 0 {
 		return v
 	}
 	masked, _ := value.Map(v, func(leaf any) (any, bool) {
-		text, ok := leaf.(string)
-		if !ok || len(text) < minMasked {
-			return leaf, false
-		}
+		text := value.Text(leaf)
 		if masked := mask(text, forms); masked != text {
 			return masked, true
 		}
@@ -131,9 +142,33 @@ func (s *Store) hidden() []string {
 	return s.forms
 }
 
+// mask finds every credential before it replaces any, so that those that overlap are masked whole.
 func mask(text string, forms []string) string {
+	type span struct{ start, end int }
+	var spans []span
 	for _, form := range forms {
-		text = strings.ReplaceAll(text, form, Masked)
+		for from := 0; ; {
+			at := strings.Index(text[from:], form)
+			if at < 0 {
+				break
+			}
+			from += at + len(form)
+			spans = append(spans, span{from - len(form), from})
+		}
 	}
-	return text
+	if len(spans) == 0 {
+		return text
+	}
+	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
+	var masked strings.Builder
+	done := 0
+	for _, s := range spans {
+		if s.start >= done {
+			masked.WriteString(text[done:s.start])
+			masked.WriteString(Masked)
+		}
+		done = max(done, s.end)
+	}
+	masked.WriteString(text[done:])
+	return masked.String()
 }
