@@ -23,6 +23,7 @@ const (
 	// MaxTime is the longest that one evaluation may take.
 	MaxTime = 10 * time.Second
 
+	maxNodes        = 500
 	maxDepth        = 64
 	maxCachedLength = 1 << 10
 	checkEvery      = 100
@@ -40,7 +41,9 @@ type Expr struct {
 	// Comparisons are the names that it compares a call or an observation with.
 	Comparisons []Comparison
 
-	output  *cel.Type
+	output *cel.Type
+	// plain says that the expression only names a piece of users' JSON.
+	plain   bool
 	program func() (cel.Program, error)
 }
 
@@ -72,6 +75,7 @@ func Compile(source string) (*Expr, error) {
 	}
 	e := &Expr{Source: source, output: checked.OutputType()}
 	e.Refs, e.Comparisons = inspect(checked.NativeRep())
+	e.plain = e.output.Kind() == types.DynKind && isPath(checked.NativeRep().Expr())
 	e.program = sync.OnceValues(func() (cel.Program, error) {
 		return env.Program(checked, cel.EvalOptions(cel.OptOptimize), cel.InterruptCheckFrequency(checkEvery))
 	})
@@ -86,6 +90,9 @@ func (e *Expr) MayBeBool() bool { return e.mayBe(types.BoolKind) }
 
 // MayBeList reports whether the expression's type allows a list.
 func (e *Expr) MayBeList() bool { return e.mayBe(types.ListKind) }
+
+// IsOptional reports whether the expression comes to an optional, as input.?name does.
+func (e *Expr) IsOptional() bool { return e.output.TypeName() == types.OptionalType.TypeName() }
 
 func (e *Expr) mayBe(kind types.Kind) bool {
 	return e.output.Kind() == kind || e.output.Kind() == types.DynKind
@@ -104,6 +111,12 @@ func (e *Expr) Reads(variable string) bool {
 // Eval returns the expression's value. The error wraps ErrAbsent if it read an input that was not
 // given, or came to an empty optional.
 func (e *Expr) Eval(ctx context.Context, vars *Vars) (any, error) {
+	// CEL would copy the value, and round the integers in it that pass 64 bits.
+	if e.plain {
+		if v, found := e.Refs[0].Lookup(vars); v != nil && found == len(e.Refs[0].Path) {
+			return v, nil
+		}
+	}
 	program, err := e.program()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.quoted(), err)
@@ -154,15 +167,18 @@ func (e *Expr) missedInput(err error, vars *Vars) bool {
 	if !ok {
 		return false
 	}
+	missed := false
 	for _, ref := range e.Refs {
-		if ref.Variable != Input {
+		v, found := ref.Lookup(vars)
+		if ref.Guarded || found == len(ref.Path) || ref.Path[found] != key {
 			continue
 		}
-		if _, found := ref.Lookup(vars); found < len(ref.Path) && ref.Path[found] == key {
-			return true
+		if _, isObject := v.(map[string]any); ref.Variable != Input || !isObject && v != nil {
+			return false
 		}
+		missed = true
 	}
-	return false
+	return missed
 }
 
 func (e *Expr) quoted() string { return quote(e.Source) }

@@ -41,44 +41,46 @@ func (r Ref) Lookup(vars *Vars) (v any, found int) {
 	return v, len(r.Path)
 }
 
-// Comparison is a test of a field of a call or an observation against a literal string.
-type Comparison struct{ Field, Literal string }
-
 func inspect(checked *ast.AST) (refs []Ref, comparisons []Comparison) {
 	for _, node := range ast.MatchDescendants(ast.NavigateAST(checked), ast.AllMatcher()) {
 		switch node.Kind() {
 		case ast.IdentKind:
-			if _, ok := variables[node.AsIdent()]; ok && !shadowed(node) {
+			if _, ok := variables[node.AsIdent()]; ok && binder(node) == nil {
 				refs = append(refs, follow(node))
 			}
 		case ast.CallKind:
-			name, args := node.AsCall().FunctionName(), node.AsCall().Args()
-			if name == operators.Equals || name == operators.NotEquals || name == operators.In {
-				comparisons = append(comparisons, compared(checked, args[0], args[1])...)
-				comparisons = append(comparisons, compared(checked, args[1], args[0])...)
-			}
+			comparisons = append(comparisons, compared(checked, node)...)
 		}
 	}
 	return refs, comparisons
 }
 
-// shadowed reports whether an identifier is a loop's own variable, as in list.map(item, item.name).
-func shadowed(ident ast.NavigableExpr) bool {
+// binder returns the loop whose own variable an identifier is, as in list.map(item, item.name), or nil.
+func binder(ident ast.NavigableExpr) ast.NavigableExpr {
 	name := ident.AsIdent()
 	for child := ident; ; {
 		parent, ok := child.Parent()
 		if !ok {
-			return false
+			return nil
 		}
 		if parent.Kind() == ast.ComprehensionKind {
 			loop := parent.AsComprehension()
 			inside := child.ID() != loop.IterRange().ID() && child.ID() != loop.AccuInit().ID()
 			if inside && (name == loop.IterVar() || name == loop.IterVar2() || name == loop.AccuVar()) {
-				return true
+				return parent
 			}
 		}
 		child = parent
 	}
+}
+
+// isPath reports whether e is a variable with nothing but fields selected from it.
+func isPath(e ast.Expr) bool {
+	if operand, _, guarded := selection(e); operand != nil {
+		return !guarded && isPath(operand)
+	}
+	_, ok := variables[e.AsIdent()]
+	return ok
 }
 
 func follow(node ast.NavigableExpr) Ref {
@@ -114,33 +116,29 @@ func selection(e ast.Expr) (operand ast.Expr, field string, guarded bool) {
 	return nil, "", false
 }
 
-func compared(checked *ast.AST, subject, other ast.Expr) (comparisons []Comparison) {
-	operand, field, _ := selection(subject)
-	if operand == nil {
-		return nil
-	}
-	if t := checked.GetType(operand.ID()); !t.IsExactType(callType) && !t.IsExactType(observationType) {
-		return nil
-	}
-	for _, e := range append([]ast.Expr{other}, other.AsList().Elements()...) {
-		if literal, ok := e.AsLiteral().(types.String); ok {
-			comparisons = append(comparisons, Comparison{Field: field, Literal: string(literal)})
-		}
-	}
-	return comparisons
-}
-
-// boundTypes keeps type checking quick: each {x: x} can double the size of a type.
+// boundTypes keeps type checking quick. Its time is quadratic in the terms and cubic in the depth of a
+// type; each [x] can deepen a type, and each {x: x} can double it.
 func boundTypes(parsed *ast.AST) error {
-	const limit = 4
-	computed := 0
-	for _, node := range ast.MatchDescendants(ast.NavigateAST(parsed), ast.KindMatcher(ast.MapKind)) {
+	const limit, maxWrappers = 4, 16
+	nodes := ast.MatchDescendants(ast.NavigateAST(parsed), ast.AllMatcher())
+	if len(nodes) > maxNodes {
+		return fmt.Errorf("the expression has %d terms, and the limit is %d; split it", len(nodes), maxNodes)
+	}
+	computed, wrappers := 0, 0
+	for _, node := range nodes {
+		wraps := node.Kind() == ast.ListKind || node.Kind() == ast.MapKind || strings.HasPrefix(node.AsCall().FunctionName(), "of")
+		if wraps && slices.ContainsFunc(node.Children(), func(e ast.NavigableExpr) bool { return e.Kind() != ast.LiteralKind }) {
+			wrappers++
+		}
 		for _, entry := range node.AsMap().Entries() {
 			key := entry.AsMapEntry().Key()
 			if key.Kind() != ast.LiteralKind && key.AsCall().FunctionName() != "string" {
 				computed++
 			}
 		}
+	}
+	if wrappers > maxWrappers {
+		return fmt.Errorf("an expression may build %d lists and maps of computed values; split it", maxWrappers)
 	}
 	if computed > limit {
 		return fmt.Errorf("an expression may compute %d map keys; quote the others, or write string(key)", limit)

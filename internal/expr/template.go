@@ -22,14 +22,33 @@ type Part struct {
 
 // Parse splits a string into text and expressions. In it $${ is a literal ${.
 func Parse(source string) (Template, error) {
-	var template Template
-	var text strings.Builder
-	flush := func() {
-		if text.Len() > 0 {
-			template = append(template, Part{Text: text.String()})
-			text.Reset()
+	template, err := split(source)
+	if err != nil {
+		return nil, err
+	}
+	for i, part := range template {
+		if part.Expr != nil {
+			if template[i].Expr, err = Compile(part.Expr.Source); err != nil {
+				return nil, err
+			}
 		}
 	}
+	return template, nil
+}
+
+// Sources returns the text of a template's expressions, without the cost of checking them.
+func Sources(source string) (sources []string) {
+	template, _ := split(source)
+	for _, e := range template.Exprs() {
+		sources = append(sources, e.Source)
+	}
+	return sources
+}
+
+// split is Parse, but its expressions have only their Source.
+func split(source string) (Template, error) {
+	var template Template
+	var text strings.Builder
 	for {
 		before, rest, found := strings.Cut(source, "${")
 		if literal, escaped := strings.CutSuffix(before, "$"); found && escaped {
@@ -37,8 +56,10 @@ func Parse(source string) (Template, error) {
 			source = rest
 			continue
 		}
-		text.WriteString(before)
-		flush()
+		if text.WriteString(before); text.Len() > 0 {
+			template = append(template, Part{Text: text.String()})
+			text.Reset()
+		}
 		if !found {
 			return template, nil
 		}
@@ -46,11 +67,7 @@ func Parse(source string) (Template, error) {
 		if end < 0 {
 			return nil, fmt.Errorf("%s has no closing }; for a literal ${ write $${", quote("${"+rest))
 		}
-		e, err := Compile(rest[:end])
-		if err != nil {
-			return nil, err
-		}
-		template = append(template, Part{Expr: e})
+		template = append(template, Part{Expr: &Expr{Source: rest[:end]}})
 		source = rest[end+1:]
 	}
 }

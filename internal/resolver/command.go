@@ -1,7 +1,6 @@
 package resolver
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -24,8 +23,8 @@ func checkCommand(binding *v1alpha1.CLIBinding, path *field.Path, s scope) {
 		template := s.template(arg, at.Index(i))
 		switch {
 		case len(template.Exprs()) == 0:
-		case i == 0:
-			s.problems.invalid(at.Index(0), "the program must be literal, so that no input can choose it")
+		case i == 0 || i == code.program:
+			s.problems.invalid(at.Index(i), "the program must be literal, so that no input can choose it")
 		case strings.Trim(template[0].Text, "-") == "" && template[0].Expr == nil:
 			s.problems.invalid(at.Index(i), "an expression here would choose the option; write the option's name out, as in --name=%s", example(arg))
 		case isBareFlag(command[i-1]) && mayVanish(template, s):
@@ -46,9 +45,8 @@ func hasExpression(arg string) bool {
 
 // example returns the first expression of an argument, to show in a message.
 func example(arg string) string {
-	template, _ := expr.Parse(arg)
-	if exprs := template.Exprs(); len(exprs) > 0 {
-		return "${" + exprs[0].Source + "}"
+	if sources := expr.Sources(arg); len(sources) > 0 && strings.Contains(sources[0], ".") {
+		return "${" + sources[0] + "}"
 	}
 	return "${input.name}"
 }
@@ -70,9 +68,12 @@ func mayVanish(template expr.Template, s scope) bool {
 		return false
 	}
 	for _, e := range template.Exprs() {
+		if e.IsOptional() {
+			return true
+		}
 		for _, ref := range e.Refs {
 			guarded := slices.ContainsFunc(e.Refs, func(other expr.Ref) bool {
-				return other.Guarded && strings.HasPrefix(fmt.Sprint(ref, "."), fmt.Sprint(other, "."))
+				return other.Guarded && other.Variable == ref.Variable && slices.Equal(other.Path, ref.Path[:min(len(other.Path), len(ref.Path))])
 			})
 			if ref.Variable == expr.Input && !guarded && s.input.MayBeEmpty(ref.Path) {
 				return true

@@ -25,10 +25,11 @@ type contractCheck struct {
 	spec      *v1alpha1.KnowledgeContractSpec
 	catalogue Catalogue
 	problems  Problems
+	inputs    map[string]*schema.Schema
 }
 
 func checkContract(spec *v1alpha1.KnowledgeContractSpec, path *field.Path, catalogue Catalogue) Problems {
-	c := &contractCheck{spec: spec, catalogue: catalogue}
+	c := &contractCheck{spec: spec, catalogue: catalogue, inputs: map[string]*schema.Schema{}}
 	c.problems.checkDuration(path.Child("budget", "time"), spec.Budget.Time)
 	input, err := schema.Compile(spec.Input)
 	c.problems.check(path.Child("input"), err)
@@ -106,55 +107,86 @@ func (c *contractCheck) call(call *v1alpha1.Call, path *field.Path, s scope) *v1
 		return nil
 	}
 
-	// A schema that does not compile is reported with its own Capability.
-	input, _ := schema.Compile(capability.Spec.Input)
-	fits := true
+	input := c.input(capability)
 	for _, name := range slices.Sorted(maps.Keys(with)) {
+		if c.problems.full() {
+			return capability
+		}
 		if err := input.Knows(name); err != nil {
 			c.problems.invalid(child(path.Child("with"), name), "capability %q: %v", call.Call, err)
-			fits = false
+			return capability
 		}
 	}
 	for _, name := range input.Required() {
-		if _, given := with[name]; fits && !given {
+		if _, given := with[name]; !given {
 			c.problems.invalid(path.Child("with"), "capability %q needs the input %q", call.Call, name)
 		}
 	}
 	return capability
 }
 
+// input compiles a capability's schema once. One that does not compile is reported with its own Capability.
+func (c *contractCheck) input(capability *v1alpha1.Capability) *schema.Schema {
+	input, ok := c.inputs[capability.Name]
+	if !ok {
+		input, _ = schema.Compile(capability.Spec.Input)
+		c.inputs[capability.Name] = input
+	}
+	return input
+}
+
 // names refuses a comparison with something that does not exist: a typo must not disarm a guard.
 func (c *contractCheck) names(e *expr.Expr, path *field.Path) {
+	seen := map[expr.Comparison]bool{}
 	for _, comparison := range e.Comparisons {
-		name := comparison.Literal
-		switch comparison.Field {
-		case "capability":
-			if !slices.Contains(c.spec.Capabilities, name) && c.catalogue.Capability(name) == nil {
-				c.problems.need(name, v1alpha1.ReasonCapabilityNotFound, path, "`%s` names the capability %q, which does not exist%s", value.Line(e.Source, 120),
-					name, suggest.Hint(name, slices.Concat(c.spec.Capabilities, c.catalogue.CapabilityNames())))
-			}
-		case "effect":
-			c.oneOf(path, "an effect", name, effects)
-		case "outcome":
-			c.oneOf(path, "an outcome", name, outcomes)
-		case "step":
-			steps := []string{""}
-			for _, step := range c.spec.Plan.Steps {
-				steps = append(steps, step.Name)
-			}
-			c.oneOf(path, "a step", name, steps)
+		if !seen[comparison] && !c.problems.full() {
+			c.compare(comparison, path)
 		}
+		seen[comparison] = true
 	}
 	for _, ref := range e.Refs {
 		if ref.Variable == expr.Call && len(ref.Path) > 1 && ref.Path[0] == "input" {
-			c.problems.check(path, c.anyTakes(ref.Path[1]))
+			if !c.problems.check(path, c.anyTakes(ref.Path[1])) {
+				return
+			}
 		}
 	}
 }
 
-func (c *contractCheck) oneOf(path *field.Path, what, name string, known []string) {
-	if !slices.Contains(known, name) {
-		c.problems.invalid(path, "%q is not %s%s", name, what, suggest.Hint(name, known))
+func (c *contractCheck) compare(comparison expr.Comparison, path *field.Path) {
+	name, reason := comparison.Literal, v1alpha1.ReasonInvalid
+	var needs string
+	var known []string
+	switch comparison.Field {
+	case "capability":
+		if comparison.Fits(c.spec.Capabilities) {
+			return
+		}
+		needs, reason = name, v1alpha1.ReasonCapabilityNotFound
+		known = slices.Concat(c.spec.Capabilities, c.catalogue.CapabilityNames())
+	case "effect":
+		known = effects
+	case "outcome":
+		known = outcomes
+	case "step":
+		known = []string{""}
+		for _, step := range c.spec.Plan.Steps {
+			known = append(known, step.Name)
+		}
+	case "criterion":
+		known = []string{""}
+		for _, criterion := range c.spec.SuccessCriteria {
+			known = append(known, criterion.Name)
+		}
+	default:
+		return
+	}
+	switch {
+	case comparison.Fits(known):
+	case comparison.Function != "":
+		c.problems.add(reason, path, "%s(%q) is true of no %s", comparison.Function, name, comparison.Field)
+	default:
+		c.problems.need(needs, reason, path, "the %s %q does not exist%s", comparison.Field, name, suggest.Hint(name, known))
 	}
 }
 
@@ -165,8 +197,7 @@ func (c *contractCheck) anyTakes(name string) (err error) {
 		if capability == nil {
 			return nil
 		}
-		input, _ := schema.Compile(capability.Spec.Input)
-		if err = input.Knows(name); err == nil {
+		if err = c.input(capability).Knows(name); err == nil {
 			return nil
 		}
 	}

@@ -31,6 +31,8 @@ func Executor(executor *v1alpha1.Executor) (problems Problems) {
 		request := resources.Requests[corev1.ResourceName(name)]
 		if limit, ok := resources.Limits[corev1.ResourceName(name)]; ok && request.Cmp(limit) > 0 {
 			problems.invalid(path.Child("requests").Key(name), "%s is more than the limit, %s", &request, &limit)
+		} else if !slices.Contains(standardResources, name) && request.Cmp(limit) != 0 {
+			problems.invalid(path.Child("requests").Key(name), "Kubernetes can't overcommit this resource; set its limit to %s too", &request)
 		}
 	}
 	return problems

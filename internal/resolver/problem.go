@@ -7,10 +7,14 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/value"
 )
 
 // maxProblems bounds the work that one broken object can cause.
-const maxProblems = 100
+const maxProblems = 50
+
+// maxMessage keeps a problem that quotes a manifest small enough for a status.
+const maxMessage = 2048
 
 // Problem is one reason why an object can't be used.
 type Problem struct {
@@ -40,7 +44,7 @@ func (p Problems) String() string {
 	main := p.Main()
 	text := main.Message
 	if main.Permanent() && main.Field != "" {
-		text = main.Field + ": " + text
+		text = value.Line(main.Field, maxMessage) + ": " + text
 	}
 	if len(p) > 1 {
 		text += fmt.Sprintf(" (and %d more; `remit validate` lists them)", len(p)-1)
@@ -53,14 +57,19 @@ func (p *Problems) add(reason v1alpha1.Reason, path *field.Path, format string, 
 }
 
 func (p *Problems) need(name string, reason v1alpha1.Reason, path *field.Path, format string, args ...any) {
-	problem := Problem{Reason: reason, Message: fmt.Sprintf(format, args...), Needs: name}
+	if p.full() {
+		return
+	}
+	problem := Problem{Reason: reason, Message: value.Line(fmt.Sprintf(format, args...), maxMessage), Needs: name}
 	if path != nil {
 		problem.Field = path.String()
 	}
-	if len(*p) < maxProblems && !slices.Contains(*p, problem) {
+	if !slices.Contains(*p, problem) {
 		*p = append(*p, problem)
 	}
 }
+
+func (p *Problems) full() bool { return len(*p) >= maxProblems }
 
 func (p *Problems) invalid(path *field.Path, format string, args ...any) {
 	p.add(v1alpha1.ReasonInvalid, path, format, args...)

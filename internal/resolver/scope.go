@@ -10,16 +10,21 @@ import (
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/schema"
 	"remit.dev/remit/internal/suggest"
+	"remit.dev/remit/internal/value"
 )
 
-// maxExpressions bounds the time that checking one object can take.
-const maxExpressions = 4096
+// These bound the time that checking one object can take.
+const (
+	maxExpressions     = 4096
+	maxExpressionBytes = 64 << 10
+)
+
+type spending struct{ expressions, bytes int }
 
 // scope checks the expressions that stand in one place of a manifest against what they can see there.
 type scope struct {
 	problems *Problems
-	// seen counts the object's expressions.
-	seen *int
+	spent    *spending
 
 	variables []string
 	input     *schema.Schema
@@ -30,7 +35,7 @@ type scope struct {
 }
 
 func newScope(problems *Problems, input *schema.Schema) scope {
-	return scope{problems: problems, seen: new(int), input: input, variables: []string{expr.Task, expr.Workspace, expr.Input}}
+	return scope{problems: problems, spent: &spending{}, input: input, variables: []string{expr.Task, expr.Workspace, expr.Input}}
 }
 
 func (s scope) with(variables ...string) scope {
@@ -43,8 +48,24 @@ func (s scope) withFields(variable string, fields []string) scope {
 	return s.with(variable)
 }
 
+// affords counts expressions against the object's limits, and reports whether to check them.
+func (s scope) affords(sources ...string) bool {
+	for _, source := range sources {
+		s.spent.expressions++
+		s.spent.bytes += min(len(source), expr.MaxLength)
+	}
+	if s.spent.expressions > maxExpressions || s.spent.bytes > maxExpressionBytes {
+		s.problems.invalid(field.NewPath("spec"), "has more than %d expressions or %s of them; split it", maxExpressions, value.Size(maxExpressionBytes))
+		return false
+	}
+	return !s.problems.full()
+}
+
 // bare checks a field that is one CEL expression. It returns nil if that does not compile.
 func (s scope) bare(source string, path *field.Path) *expr.Expr {
+	if !s.affords(source) {
+		return nil
+	}
 	e, err := expr.Compile(source)
 	if !s.problems.check(path, err) {
 		return nil
@@ -61,14 +82,15 @@ func (s scope) condition(source string, path *field.Path) {
 
 // template checks a string with ${…} in it. It returns nil if that does not parse.
 func (s scope) template(source string, path *field.Path) expr.Template {
-	if *s.seen += strings.Count(source, "${"); *s.seen > maxExpressions {
-		s.problems.invalid(path.Root(), "has more than %d expressions; split it", maxExpressions)
+	if !s.affords(expr.Sources(source)...) {
 		return nil
 	}
 	template, err := expr.Parse(source)
 	s.problems.check(path, err)
 	for _, e := range template.Exprs() {
-		s.check(e, path)
+		if !s.check(e, path) {
+			break
+		}
 	}
 	return template
 }
@@ -77,7 +99,9 @@ func (s scope) template(source string, path *field.Path) expr.Template {
 func (s scope) tree(v any, path *field.Path) {
 	switch v := v.(type) {
 	case string:
-		s.template(v, path)
+		if strings.Contains(v, "${") && s.affords() {
+			s.template(v, path)
+		}
 	case []any:
 		for i, item := range v {
 			s.tree(item, path.Index(i))
@@ -96,7 +120,9 @@ func child(path *field.Path, key string) *field.Path {
 	return path.Key(key)
 }
 
-func (s scope) check(e *expr.Expr, path *field.Path) {
+// check reports an expression's first wrong reference, since each search for a likely fix takes time.
+func (s scope) check(e *expr.Expr, path *field.Path) (sound bool) {
+	before := len(*s.problems)
 	for _, ref := range e.Refs {
 		fields, known := s.fields[ref.Variable]
 		switch {
@@ -104,14 +130,18 @@ func (s scope) check(e *expr.Expr, path *field.Path) {
 			s.problems.invalid(path, "%q can't be read here%s; this field sees %s", ref.Variable, needs[ref.Variable], strings.Join(s.variables, ", "))
 		case len(ref.Path) == 0:
 		case ref.Variable == expr.Input:
-			s.problems.check(path, s.input.Knows(ref.Path[0]))
+			s.problems.check(path, s.input.KnowsPath(ref.Path))
 		case known && !slices.Contains(fields, ref.Path[0]):
 			s.problems.invalid(path, lacks[ref.Variable]+"%s", ref.Path[0], suggest.Hint(ref.Path[0], fields))
+		}
+		if len(*s.problems) > before {
+			return false
 		}
 	}
 	if s.more != nil {
 		s.more(e, path)
 	}
+	return len(*s.problems) == before
 }
 
 var (

@@ -4,6 +4,8 @@ package schema
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"remit.dev/remit/internal/suggest"
 	"remit.dev/remit/internal/value"
 )
 
@@ -18,11 +21,9 @@ const (
 	// PathFormat marks a string that must stay inside the workspace.
 	PathFormat = "workspace-path"
 
-	// A few nested anyOf can make validation exponential, so it gets a number of steps that is
-	// proportional to the value.
-	baseSteps    = 50_000
-	stepsPerLeaf = 200
-
+	maxBytes = 256 << 10
+	// The library compiles in time that is quadratic in the number of parts.
+	maxParts       = 2000
 	maxDepth       = 100
 	maxCachedBytes = 8 << 10
 	location       = "remit:///schema"
@@ -32,20 +33,12 @@ const (
 type Schema struct {
 	root     *jsonschema.Schema
 	hasPaths bool
+	shapes   sync.Map // from a node to its *shape
 
 	// mu guards the validation under way, which the library's callbacks have no other way to reach.
 	mu      sync.Mutex
 	current validation
 }
-
-type validation struct {
-	subject  any
-	steps    int
-	extended bool
-	paths    []string
-}
-
-var errTooComplex = errors.New("checking it takes too many steps; flatten the schema's anyOf, oneOf and allOf")
 
 // Each task resolves the same few schemas again, and its run then uses them.
 var compiled, _ = lru.New[string, *Schema](512)
@@ -58,6 +51,9 @@ func Compile(field *apiextensionsv1.JSON) (*Schema, error) {
 	if s, ok := compiled.Get(string(field.Raw)); ok {
 		return s, nil
 	}
+	if len(field.Raw) > maxBytes {
+		return nil, fmt.Errorf("the schema has %s; the limit is %s", value.Size(len(field.Raw)), value.Size(maxBytes))
+	}
 	s, err := compile(value.ObjectOf(field))
 	if err == nil && len(field.Raw) <= maxCachedBytes {
 		compiled.Add(string(field.Raw), s)
@@ -66,17 +62,25 @@ func Compile(field *apiextensionsv1.JSON) (*Schema, error) {
 }
 
 func compile(document map[string]any) (*Schema, error) {
-	if depth(document) > maxDepth {
+	if depth, parts := measure(document); depth > maxDepth {
 		return nil, fmt.Errorf("the schema is nested more than %d levels deep", maxDepth)
+	} else if parts > maxParts {
+		return nil, fmt.Errorf("the schema has %d parts, and the limit is %d; share them through $defs", parts, maxParts)
 	}
-	formats := map[*jsonschema.Schema]any{}
+	s := &Schema{}
+	isPath := map[*jsonschema.Schema]bool{}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(closedLoader{})
+	compiler.UseRegexpEngine(s.patterns())
 	compiler.AssertVocabs()
 	compiler.RegisterVocabulary(&jsonschema.Vocabulary{
 		URL: "remit:///vocabulary",
 		Compile: func(ctx *jsonschema.CompilerContext, node map[string]any) (jsonschema.SchemaExt, error) {
-			formats[ctx.Enqueue(nil)] = node["format"]
+			format, _ := node["format"].(string)
+			if hint := suggest.Hint(format, []string{PathFormat}); hint != "" {
+				return nil, fmt.Errorf("%q is not a format%s", format, hint)
+			}
+			isPath[ctx.Enqueue(nil)] = format == PathFormat
 			return nil, nil
 		},
 	})
@@ -87,45 +91,11 @@ func compile(document map[string]any) (*Schema, error) {
 	if err != nil {
 		return nil, explainSchema(err)
 	}
-	s := &Schema{root: root}
-	for node, format := range formats {
-		s.watch(node, format == PathFormat)
+	s.root = root
+	for node := range isPath {
+		s.watch(node, isPath[node])
 	}
 	return s, nil
-}
-
-// watch has every visit to a node counted. The format check is the one hook that the library calls
-// before it descends, whatever the outcome.
-func (s *Schema) watch(node *jsonschema.Schema, isPath bool) {
-	s.hasPaths = s.hasPaths || isPath
-	asserted := node.Format
-	node.Format = &jsonschema.Format{Validate: func(v any) error {
-		s.current.step()
-		if path, ok := v.(string); ok && isPath {
-			s.current.paths = append(s.current.paths, path)
-		}
-		if asserted != nil {
-			return asserted.Validate(v)
-		}
-		return nil
-	}}
-	if asserted != nil {
-		node.Format.Name = asserted.Name
-	}
-}
-
-func (v *validation) step() {
-	if v.steps--; v.steps >= 0 {
-		return
-	}
-	if v.extended {
-		panic(errTooComplex)
-	}
-	v.extended = true
-	value.Map(v.subject, func(leaf any) (any, bool) {
-		v.steps += stepsPerLeaf
-		return leaf, false
-	})
 }
 
 // Validate holds v to the schema, and returns the workspace paths in it.
@@ -161,19 +131,22 @@ func (closedLoader) Load(string) (any, error) {
 	return nil, errors.New("a schema can refer only to its own parts, such as #/$defs/name")
 }
 
-func depth(v any) int {
-	deepest := 0
+// measure returns how deep a document is, and how many of its values could be schemas.
+func measure(v any) (depth, parts int) {
+	var children []any
 	switch v := v.(type) {
 	case []any:
-		for _, item := range v {
-			deepest = max(deepest, depth(item))
-		}
+		children = v
 	case map[string]any:
-		for _, field := range v {
-			deepest = max(deepest, depth(field))
-		}
+		children, parts = slices.Collect(maps.Values(v)), 1
+	case bool:
+		parts = 1
 	}
-	return deepest + 1
+	for _, child := range children {
+		d, p := measure(child)
+		depth, parts = max(depth, d), parts+p
+	}
+	return depth + 1, parts
 }
 
 func explainSchema(err error) error {
