@@ -4,9 +4,8 @@ package broker
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -17,7 +16,6 @@ import (
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/secret"
-	"remit.dev/remit/internal/shim"
 	"remit.dev/remit/internal/suggest"
 	"remit.dev/remit/internal/value"
 )
@@ -55,8 +53,8 @@ type Broker struct {
 	capabilities map[string]*capability
 	constraints  []constraint
 	history      *history
-	lane lane
-	breaker breaker
+	lane         lane
+	breaker      breaker
 	// kept has the names of the task's files.
 	kept sync.Map
 
@@ -192,4 +190,3 @@ func (b *Broker) admit(ctx context.Context, a *Admitted, granted []string) error
 func deny(format string, args ...any) error {
 	return record.Failf(v1alpha1.ReasonDenied, format, args...)
 }
-

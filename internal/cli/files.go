@@ -1,54 +1,44 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"remit.dev/remit/internal/local"
-	"remit.dev/remit/internal/manifest"
-	"remit.dev/remit/internal/status"
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/value"
 )
 
-// fileFlags are the flags of a command that reads manifests.
-type fileFlags struct {
-	sources   []string
-	namespace string
+// filesDir is the value of --files.
+type filesDir struct{ path string }
+
+func filesFlag(command *cobra.Command) *filesDir {
+	dir := &filesDir{}
+	command.Flags().StringVar(&dir.path, "files", "", "write the task's files into this `folder`")
+	return dir
 }
 
-func addFileFlags(command *cobra.Command) *fileFlags {
-	f := &fileFlags{}
-	command.Flags().StringArrayVarP(&f.sources, "filename", "f", nil, "a file or folder of manifests, or - for standard input; may be repeated")
-	command.Flags().StringVarP(&f.namespace, "namespace", "n", "default", "the namespace of objects that name none")
-	return f
-}
-
-// noOperands refuses what is most likely a file without its -f.
-func noOperands(_ *cobra.Command, args []string) error {
-	if len(args) > 0 {
-		return fmt.Errorf("unexpected argument %q; put -f before each file or folder", args[0])
+// save writes the file that an entry holds, if it holds one and files are wanted.
+func (d *filesDir) save(e record.Entry) error {
+	if d.path == "" || e.File == nil || e.File.Omitted {
+		return nil
 	}
-	return nil
+	if name := e.File.Name; name != filepath.Base(name) || !filepath.IsLocal(name) {
+		return fmt.Errorf("the record has a file whose name, %q, is a path", name)
+	}
+	if err := os.MkdirAll(d.path, 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(d.path, e.File.Name), e.File.Data, 0o644)
 }
 
-// load reads and checks the manifests. With references set, one to a missing object is a problem too.
-func (f *fileFlags) load(command *cobra.Command, references bool) (*local.Files, []manifest.Problem, error) {
-	if len(f.sources) == 0 {
-		return nil, nil, errors.New("name the manifests with -f FILE, -f FOLDER or -f -")
+func describeFile(file v1alpha1.File) string {
+	text := fmt.Sprintf("%s (%s, %s)", file.Name, file.MediaType, value.Size(int(file.Bytes)))
+	if file.Omitted {
+		text += ", too large for the record"
 	}
-	set, problems := manifest.Load(f.sources, command.InOrStdin(), f.namespace)
-	files := local.Index(set)
-	problems = append(problems, files.Check(references)...)
-	local.Sort(problems)
-	return files, problems, nil
-}
-
-// refuse prints problems, and ends the command as one whose input is invalid.
-func refuse(command *cobra.Command, problems []manifest.Problem) error {
-	for _, problem := range problems {
-		fmt.Fprintln(command.ErrOrStderr(), problem)
-	}
-	fmt.Fprintln(command.ErrOrStderr(), status.Count(len(problems), "problem", "problems"))
-	return errReported
+	return text
 }

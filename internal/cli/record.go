@@ -24,12 +24,13 @@ func recordCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	flags, output := addClusterFlags(command), outputFlag(command, formatText, formatJSON)
+	filesDir := filesFlag(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		c, err := flags.connect()
 		if err != nil {
 			return err
 		}
-		if err := printRecord(command, c, args[0], output); err != nil {
+		if err := printRecord(command, c, args[0], output, filesDir); err != nil {
 			return failed{err}
 		}
 		return nil
@@ -37,7 +38,7 @@ func recordCommand() *cobra.Command {
 	return command
 }
 
-func printRecord(command *cobra.Command, c *cluster, name string, output *format) error {
+func printRecord(command *cobra.Command, c *cluster, name string, output *format, filesDir *filesDir) error {
 	ctx, task := command.Context(), &v1alpha1.AgentTask{}
 	if err := c.get(ctx, "agenttasks", name, task); err != nil {
 		return fmt.Errorf("namespace %q: %w", c.namespace, err)
@@ -60,6 +61,9 @@ func printRecord(command *cobra.Command, c *cluster, name string, output *format
 			return err
 		}
 		outline.Apply(entry)
+		if err := filesDir.save(entry); err != nil {
+			return err
+		}
 		text := string(line)
 		if output.name == formatText {
 			text = entry.Time.Format("2006-01-02 15:04:05.000Z07:00  ") + describe(entry, &outline) + "\n"
@@ -96,6 +100,8 @@ func describe(e record.Entry, outline *record.Outline) string {
 		return fmt.Sprintf("call %d is about to write: %s through %s", e.Intent.Seq, e.Intent.Capability, e.Intent.Binding) + detail("input", datum(e.Intent.Input))
 	case e.Observation != nil:
 		return observation(e.Observation)
+	case e.File != nil:
+		return "file " + describeFile(e.File.File)
 	case e.Result != nil:
 		return "result" + detail("value", compact(e.Result.Value))
 	case e.Criterion != nil:
@@ -115,6 +121,12 @@ func observation(o *record.Observation) string {
 		text += fmt.Sprintf(" through %s, in %s", o.Binding, o.Duration.Duration)
 	}
 	text += detail("step", o.Step) + detail("criterion", o.Criterion) + detail("input", datum(o.Input))
+	if o.Parent != 0 {
+		text += detail("made by", fmt.Sprintf("call %d", o.Parent))
+	}
+	for _, fault := range o.Faults {
+		text += detail("fault", fmt.Sprintf("%s, after %s: %s", fault.Binding, fault.Duration.Duration, fault.Message))
+	}
 	if o.Outcome != v1alpha1.OutcomeOk {
 		return text + detail("why", cmp.Or(o.Message, o.Summary))
 	}

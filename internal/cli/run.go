@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/local"
@@ -25,6 +26,7 @@ func runCommand() *cobra.Command {
 	}
 	flags, output := addFileFlags(command), outputFlag(command, formatText, formatJSON, formatYAML)
 	dir := command.Flags().String("workspace", "", "work in this `folder`, as it is, instead of a clone of the task's repository")
+	filesDir := filesFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		workspace, err := folder(*dir)
 		if err != nil {
@@ -44,7 +46,7 @@ func runCommand() *cobra.Command {
 		if len(tasks) == 0 {
 			return errors.New("the files hold no AgentTask; add one that names a contract in spec.contractRef")
 		}
-		if err := runTasks(command, tasks, workspace, output); err != nil {
+		if err := runTasks(command, tasks, local.Options{Workspace: workspace, Entry: filesDir.save, Progress: progress(command)}, output); err != nil {
 			return failed{err}
 		}
 		return nil
@@ -52,13 +54,13 @@ func runCommand() *cobra.Command {
 	return command
 }
 
-func runTasks(command *cobra.Command, tasks []*local.Task, workspace string, output *format) (verdict error) {
+func runTasks(command *cobra.Command, tasks []*local.Task, options local.Options, output *format) (verdict error) {
 	ctx, out := command.Context(), command.OutOrStdout()
 	for i, task := range tasks {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		err := task.Run(ctx, workspace)
+		err := task.Run(ctx, options)
 		if task.Status.Phase.Finished() {
 			if output.name != formatText {
 				err = errors.Join(err, output.print(out, task.AgentTask))
@@ -85,4 +87,13 @@ func folder(dir string) (string, error) {
 		return "", fmt.Errorf("--workspace: %q is not a folder", dir)
 	}
 	return filepath.Abs(dir)
+}
+
+// progress shows a person how far a call has come, and keeps out of a log.
+func progress(command *cobra.Command) func(text string) {
+	stderr, ok := command.ErrOrStderr().(*os.File)
+	if !ok || !term.IsTerminal(int(stderr.Fd())) {
+		return nil
+	}
+	return func(text string) { fmt.Fprintln(stderr, text) }
 }

@@ -24,12 +24,14 @@ func printTask(w io.Writer, task *v1alpha1.AgentTask, follows bool) error {
 	table(&text, "CAPABILITY\tBINDING\tMECHANISM\tWHY", s.Bindings, func(b v1alpha1.ChosenBinding) string {
 		return fmt.Sprintf("%s\t%s\t%s\t%s", b.Capability, b.Binding, b.Mechanism, b.Reason)
 	})
-	table(&text, "SEQ\tSTEP\tCAPABILITY\tOUTCOME\tTIME\tSUMMARY", s.Observations, func(o v1alpha1.Observation) string {
-		return fmt.Sprintf("%d\t%s\t%s\t%s\t%s\t%s", o.Seq, caller(o), o.Capability, o.Outcome, o.Duration.Duration, value.Line(o.Summary, 60))
+	table(&text, "SEQ\tSTEP\tCAPABILITY\tBINDING\tOUTCOME\tTIME\tSUMMARY", s.Observations, func(o v1alpha1.Observation) string {
+		return fmt.Sprintf("%d\t%s\t%s\t%s\t%s\t%s\t%s",
+			o.Seq, caller(o), o.Capability, strings.Join(append(o.FailedOver, cmp.Or(o.Binding, "-")), " > "), o.Outcome, o.Duration.Duration, value.Line(o.Summary, 60))
 	})
 	table(&text, "CRITERION\tVERDICT", s.Criteria, func(c v1alpha1.CriterionStatus) string {
 		return c.Name + "\t" + verdict(c)
 	})
+	table(&text, "FILE", s.Files, describeFile)
 	if s.Result != nil {
 		var result bytes.Buffer
 		if err := json.Indent(&result, value.Encode(value.Of(s.Result)), "", "  "); err != nil {

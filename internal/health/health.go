@@ -149,8 +149,14 @@ func (t *Tracker) recover(key types.NamespacedName, now time.Time) bool {
 	return e != nil && now.Before(e.until)
 }
 
-// Unhealthy says why an Executor is to be avoided, and until when. The error is nil if it is not.
-func (t *Tracker) Unhealthy(object *v1alpha1.Executor, now time.Time) (until time.Time, err error) {
+// Unhealthy says why an Executor is to be avoided now, or returns nil.
+func (t *Tracker) Unhealthy(object *v1alpha1.Executor) error {
+	_, err := t.Pause(object, time.Now())
+	return err
+}
+
+// Pause is Unhealthy at a given time, and also says until when.
+func (t *Tracker) Pause(object *v1alpha1.Executor, now time.Time) (until time.Time, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	e := t.executors[types.NamespacedName{Namespace: object.Namespace, Name: object.Name}]

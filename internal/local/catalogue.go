@@ -3,6 +3,7 @@
 package local
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/health"
 	"remit.dev/remit/internal/manifest"
 	"remit.dev/remit/internal/secret"
 )
@@ -34,6 +36,8 @@ func collect[T metav1.Object](list []T) objects[T] {
 // Files are the objects that a command was given.
 type Files struct {
 	*manifest.Set
+	// Tracker carries what one task's calls have shown over to the next.
+	health.Tracker
 	contracts    objects[*v1alpha1.KnowledgeContract]
 	capabilities objects[*v1alpha1.Capability]
 	executors    objects[*v1alpha1.Executor]
@@ -83,6 +87,10 @@ func (c catalogue) Unavailable(executor *v1alpha1.Executor, binding *v1alpha1.Bi
 	}
 	var program string
 	switch {
+	case executor.Spec.Auth != nil && executor.Spec.Auth.ServiceAccount != nil:
+		return errors.New("a service account's token can be had only in a cluster")
+	case executor.Spec.Server() != nil:
+		return nil
 	case binding.CLI != nil:
 		program = binding.CLI.Command[0]
 	case binding.MCP != nil:

@@ -1,98 +1,152 @@
 package local
 
 import (
-	"cmp"
+	"context"
+	"errors"
 	"fmt"
-	"runtime"
 	"slices"
+	"time"
 
-	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"remit.dev/remit/api/v1alpha1"
-	"remit.dev/remit/internal/manifest"
+	"remit.dev/remit/internal/broker"
 	"remit.dev/remit/internal/resolver"
+	"remit.dev/remit/internal/value"
 )
 
-// Check returns what the controllers would object to, each fault once and where it can be mended. Unless
-// references is set it passes over objects that are missing, which matter only to a task that needs them.
-// Secrets are never asked for, since a repository does not hold them.
-func (f *Files) Check(references bool) []manifest.Problem {
-	var problems []manifest.Problem
-	report := func(object metav1.Object, found resolver.Problems) {
-		for _, p := range found {
-			if p.Permanent() || references && f.missing(object.GetNamespace(), p) {
-				problems = append(problems, f.Problem(object, p.Field, p.Message))
+const (
+	// timings is how often an example is timed through a binding, after one call that starts its server.
+	timings = 3
+	// batch is how many Capabilities share one start of their Executors.
+	batch = 32
+)
+
+// Comparison is one example, through every binding of its Capability.
+type Comparison struct {
+	Namespace  string `json:"namespace"`
+	Capability string `json:"capability"`
+	// Example is the example's index, and Input its input.
+	Example int            `json:"example"`
+	Input   map[string]any `json:"input"`
+	Trials  []Trial        `json:"bindings"`
+	// Same is true if every binding gave a value, and they are all equal.
+	Same bool `json:"same"`
+}
+
+// Trial is an example through one binding.
+type Trial struct {
+	Binding   string             `json:"name"`
+	Mechanism v1alpha1.Mechanism `json:"mechanism"`
+	// Latency is the median of the timed calls.
+	Latency metav1.Duration `json:"latency,omitzero"`
+	Digest  string          `json:"digest,omitempty"`
+	Error   string          `json:"error,omitempty"`
+	// Differences are from the value of the first binding that gave one.
+	Differences []string `json:"differences,omitempty"`
+	// Unsteady is true if the binding's own calls gave different values, so that a difference proves nothing.
+	Unsteady bool `json:"unsteady,omitempty"`
+
+	value any
+}
+
+// Checkable reports whether a Capability has an example that can be called without changing anything.
+func Checkable(capability *v1alpha1.Capability) bool {
+	return capability.Spec.Effect == v1alpha1.EffectRead &&
+		slices.ContainsFunc(capability.Spec.Examples, func(e v1alpha1.Example) bool { return e.With != nil })
+}
+
+// Check runs the examples of some checkable Capabilities through each of their bindings, and reports each
+// comparison as it is made.
+func (f *Files) Check(ctx context.Context, capabilities []*v1alpha1.Capability, options Options, report func(Comparison) error) error {
+	for len(capabilities) > 0 {
+		n := 1
+		for n < min(batch, len(capabilities)) && capabilities[n].Namespace == capabilities[0].Namespace {
+			n++
+		}
+		if err := f.checkBatch(ctx, capabilities[:n], options, report); err != nil {
+			return err
+		}
+		capabilities = capabilities[n:]
+	}
+	return nil
+}
+
+func (f *Files) checkBatch(ctx context.Context, capabilities []*v1alpha1.Capability, options Options, report func(Comparison) error) (err error) {
+	namespace := capabilities[0].Namespace
+	states := make([][]v1alpha1.BindingStatus, len(capabilities))
+	var granted []string
+	for i, capability := range capabilities {
+		var problems resolver.Problems
+		if states[i], problems = resolver.Capability(capability, catalogue{Files: f, namespace: namespace, here: true}); len(problems) == 0 {
+			granted = append(granted, capability.Name)
+		}
+	}
+	session, err := f.Open(ctx, namespace, &v1alpha1.KnowledgeContractSpec{Capabilities: granted}, options)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, session.Close()) }()
+
+	for i, capability := range capabilities {
+		for n, example := range capability.Spec.Examples {
+			if example.With == nil {
+				continue
+			}
+			c := Comparison{Namespace: namespace, Capability: capability.Name, Example: n, Input: value.ObjectOf(example.With)}
+			for j, state := range states[i] {
+				trial := Trial{Binding: state.Name, Mechanism: capability.Spec.Bindings[j].Mechanism(), Error: state.Message}
+				if state.Ready {
+					trial.run(ctx, session.Broker, broker.Call{Capability: c.Capability, Input: c.Input, Binding: state.Name})
+				}
+				c.Trials = append(c.Trials, trial)
+			}
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			c.compare()
+			if err := report(c); err != nil {
+				return err
 			}
 		}
 	}
-	for _, executor := range f.Executors {
-		report(executor, resolver.Executor(executor))
-	}
-	for i, found := range each(f.Capabilities, f.checkCapability) {
-		report(f.Capabilities[i], found)
-	}
-	for i, found := range each(f.Contracts, func(contract *v1alpha1.KnowledgeContract) resolver.Problems {
-		_, found := resolver.Contract(contract, catalogue{Files: f, namespace: contract.Namespace})
-		return found
-	}) {
-		report(f.Contracts[i], found)
-	}
-	for _, task := range f.Tasks {
-		_, found := resolver.Task(task, catalogue{Files: f, namespace: task.Namespace})
-		report(task, found)
-	}
-	return problems
+	return nil
 }
 
-// checkCapability also objects to a broken binding beside a ready one, which would otherwise go unseen
-// until it is needed.
-func (f *Files) checkCapability(capability *v1alpha1.Capability) resolver.Problems {
-	states, found := resolver.Capability(capability, catalogue{Files: f, namespace: capability.Namespace})
-	for i, state := range states {
-		name := capability.Spec.Bindings[i].Executor
-		executor := f.executors[capability.Namespace][name]
-		if state.Ready || executor != nil && len(resolver.Executor(executor)) > 0 {
+func (t *Trial) run(ctx context.Context, b *broker.Broker, call broker.Call) {
+	var times []time.Duration
+	for i := range 1 + timings {
+		began := time.Now()
+		answer, err := b.Call(ctx, call)
+		if err != nil {
+			t.Error, t.Digest = err.Error(), ""
+			return
+		}
+		took, digest := time.Since(began), value.Digest(value.Own(value.Encode(answer.Value)))
+		if i == 0 {
+			t.value, t.Digest = answer.Value, digest
 			continue
 		}
-		found = append(found, resolver.Problem{
-			Reason: v1alpha1.ReasonNoReadyBinding, Field: fmt.Sprintf("spec.bindings[%d].executor", i), Message: state.Message, Needs: name,
-		})
+		times, t.Unsteady = append(times, took), t.Unsteady || digest != t.Digest
 	}
-	return found
+	slices.Sort(times)
+	t.Latency.Duration = times[timings/2].Round(10 * time.Microsecond)
 }
 
-// missing reports whether a problem is a reference to nothing, rather than the echo of a fault that is
-// reported with the object it refers to.
-func (f *Files) missing(namespace string, p resolver.Problem) bool {
-	switch p.Reason {
-	case v1alpha1.ReasonNoReadyBinding:
-		return p.Needs != "" && !f.Rejected("Executor", namespace, p.Needs)
-	case v1alpha1.ReasonCapabilityNotFound:
-		return p.Field != "spec.contractRef.name" && !f.Rejected("Capability", namespace, p.Needs)
-	case v1alpha1.ReasonContractNotFound:
-		return !f.Rejected("KnowledgeContract", namespace, p.Needs)
-	default:
-		return false
+func (c *Comparison) compare() {
+	c.Same = true
+	var first *Trial
+	for i := range c.Trials {
+		switch t := &c.Trials[i]; {
+		case t.Error != "":
+			c.Same = false
+		case first == nil:
+			first = t
+		case t.Digest != first.Digest:
+			c.Same = false
+			for _, d := range value.Diff(first.value, t.value) {
+				t.Differences = append(t.Differences, fmt.Sprintf("%s: %s gives %s, and %s gives %s", d.Path, first.Binding, d.Left, t.Binding, d.Right))
+			}
+		}
 	}
-}
-
-// each checks objects on every core.
-func each[T any](objects []T, check func(T) resolver.Problems) []resolver.Problems {
-	found := make([]resolver.Problems, len(objects))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, object := range objects {
-		group.Go(func() error {
-			found[i] = check(object)
-			return nil
-		})
-	}
-	_ = group.Wait()
-	return found
-}
-
-// Sort puts problems in the order of their files and lines.
-func Sort(problems []manifest.Problem) {
-	slices.SortStableFunc(problems, func(a, b manifest.Problem) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 }

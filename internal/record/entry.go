@@ -39,7 +39,7 @@ type Entry struct {
 	Checkout    *Checkout                 `json:"checkout,omitempty"`
 	Intent      *Intent                   `json:"intent,omitempty"`
 	Observation *Observation              `json:"observation,omitempty"`
-	File *File `json:"file,omitempty"`
+	File        *File                     `json:"file,omitempty"`
 	Result      *Result                   `json:"result,omitempty"`
 	Criterion   *v1alpha1.CriterionStatus `json:"criterion,omitempty"`
 	End         *End                      `json:"end,omitempty"`

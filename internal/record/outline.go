@@ -43,7 +43,7 @@ type Outline struct {
 	Observations []v1alpha1.Observation
 	Calls        int32
 	LastSeq      int32
-	Files []v1alpha1.File
+	Files        []v1alpha1.File
 	Result       json.RawMessage
 	Criteria     []v1alpha1.CriterionStatus
 

@@ -2,6 +2,8 @@ package record
 
 import (
 	"context"
+	"encoding/base64"
+	"fmt"
 	"sync"
 
 	"remit.dev/remit/api/v1alpha1"
@@ -33,6 +35,9 @@ type Sink interface {
 
 // Writer writes a runner's entries, and keeps the record within MaxBytes.
 type Writer struct {
+	// Unbounded is for a sink that keeps nothing, and so never fills.
+	Unbounded bool
+
 	sink Sink
 
 	mu   sync.Mutex
@@ -48,7 +53,13 @@ func (w *Writer) Write(e Entry) { w.send(e.Line()) }
 func (w *Writer) send(line []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.used += len(line)
+	w.sendLocked(line)
+}
+
+func (w *Writer) sendLocked(line []byte) {
+	if !w.Unbounded {
+		w.used += len(line)
+	}
 	w.sink.Send(line)
 }
 
@@ -127,9 +138,7 @@ func (w *Writer) File(file v1alpha1.File, content string) error {
 	if room := base64.StdEncoding.DecodedLen(max(MaxBytes/4*3-w.used, 0)); len(content) > room {
 		return fmt.Errorf("the file has %s, and the task's record has room for %s more of files", value.Size(len(content)), value.Size(room))
 	}
-	line := Entry{File: &File{File: file, Data: []byte(content)}}.Line()
-	w.used += len(line)
-	w.sink.Send(line)
+	w.sendLocked(Entry{File: &File{File: file, Data: []byte(content)}}.Line())
 	return nil
 }
 

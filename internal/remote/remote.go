@@ -12,7 +12,6 @@ import (
 	"net/url"
 	"time"
 
-	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/secret"
 )

@@ -26,7 +26,7 @@ type Resolution struct {
 	Executors    []Executor                     `json:"executors,omitempty"`
 }
 
-// Capability is a granted action. Its spec has only the bindings that the run may use, best first.
+// Capability is an action that is granted, or that the code of one uses. Its spec has only the bindings that the run may use, best first.
 type Capability struct {
 	Name   string                  `json:"name"`
 	Spec   v1alpha1.CapabilitySpec `json:"spec"`
@@ -37,6 +37,8 @@ type Capability struct {
 type Executor struct {
 	Name string                `json:"name"`
 	Spec v1alpha1.ExecutorSpec `json:"spec"`
+	// Spare is true if it is called only when another fails, so that the run need not wait for it.
+	Spare bool `json:"spare,omitempty"`
 }
 
 // Task is what one task adds to a Resolution.
@@ -49,12 +51,38 @@ type Task struct {
 	Git   *v1alpha1.GitWorkspace `json:"git,omitempty"`
 }
 
-// Digest identifies the Resolution by its canonical JSON.
+// Digest identifies the Resolution by its canonical JSON. The reasons are left out: they change with
+// every measured latency, and change nothing that a run does.
 func (r *Resolution) Digest() string {
+	bare := *r
+	bare.Capabilities = slices.Clone(r.Capabilities)
+	for i := range bare.Capabilities {
+		bare.Capabilities[i].Reason = ""
+	}
 	// Neither step can fail on structs that were themselves decoded from JSON.
-	encoded, _ := json.Marshal(r)
+	encoded, _ := json.Marshal(bare)
 	canonical, _ := value.Decode(encoded)
 	return value.Digest(value.Text(canonical))
+}
+
+// Capability returns the capability of a name, or nil.
+func (r *Resolution) Capability(name string) *Capability {
+	for i := range r.Capabilities {
+		if r.Capabilities[i].Name == name {
+			return &r.Capabilities[i]
+		}
+	}
+	return nil
+}
+
+// Executor returns the Executor of a name, or nil.
+func (r *Resolution) Executor(name string) *Executor {
+	for i := range r.Executors {
+		if r.Executors[i].Name == name {
+			return &r.Executors[i]
+		}
+	}
+	return nil
 }
 
 // Calls is the most calls that an attempt may make.

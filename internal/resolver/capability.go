@@ -10,6 +10,7 @@ import (
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/schema"
+	"remit.dev/remit/internal/script"
 	"remit.dev/remit/internal/value"
 )
 
@@ -47,6 +48,15 @@ func checkBinding(binding *v1alpha1.Binding, path *field.Path, s scope) {
 	switch {
 	case binding.MCP != nil:
 		s.tree(value.Of(binding.MCP.Arguments), path.Child("arguments"))
+	case binding.HTTP != nil:
+		checkRequest(binding.HTTP, path, s)
+	case binding.A2A != nil:
+		s.tree(value.Of(&binding.A2A.Message), path.Child("message"))
+		if binding.A2A.Pin != nil && binding.A2A.Skill == "" {
+			s.problems.invalid(path.Child("pin"), "pins nothing without a skill")
+		}
+	case binding.Code != nil:
+		s.problems.check(path.Child("script"), script.Check(binding.Code.Script, binding.Code.Uses))
 	case binding.CLI != nil:
 		checkCommand(binding.CLI, path, s)
 		for _, name := range slices.Sorted(maps.Keys(binding.CLI.Env)) {

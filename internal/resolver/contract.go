@@ -10,6 +10,7 @@ import (
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/schema"
+	"remit.dev/remit/internal/script"
 	"remit.dev/remit/internal/status"
 	"remit.dev/remit/internal/suggest"
 	"remit.dev/remit/internal/value"
@@ -49,6 +50,13 @@ func checkContract(spec *v1alpha1.KnowledgeContractSpec, path *field.Path, catal
 }
 
 func (c *contractCheck) plan(path *field.Path, s scope) {
+	if plan := &c.spec.Plan; plan.Script != "" {
+		c.problems.check(path.Child("script"), script.Check(plan.Script, c.spec.Capabilities))
+		if plan.Result != nil {
+			c.problems.invalid(path.Child("result"), "is for steps; a script returns its result")
+		}
+		return
+	}
 	var earlier []string
 	for i := range c.spec.Plan.Steps {
 		step, at := &c.spec.Plan.Steps[i], path.Child("steps").Index(i)

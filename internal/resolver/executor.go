@@ -18,11 +18,16 @@ var standardResources = []string{"cpu", "memory", "ephemeral-storage"}
 
 // Executor checks an Executor.
 func Executor(executor *v1alpha1.Executor) (problems Problems) {
+	path := field.NewPath("spec", string(executor.Spec.Mechanism()))
+	if executor.Spec.Server() != nil {
+		checkServer(&executor.Spec, path, &problems)
+		return problems
+	}
 	_, options := executor.Spec.Container()
 	if options.Resources == nil {
 		return nil
 	}
-	path := field.NewPath("spec", string(executor.Spec.Mechanism()), "resources")
+	path = path.Child("resources")
 	checkQuantities(options.Resources.Requests, path.Child("requests"), &problems)
 	checkQuantities(options.Resources.Limits, path.Child("limits"), &problems)
 

@@ -107,3 +107,9 @@ func TestExecutor(t *testing.T) {
 		}
 	}
 }
+
+func (objects) Unhealthy(*v1alpha1.Executor) error { return nil }
+
+func (objects) Measured(*v1alpha1.Capability, *v1alpha1.Binding, *v1alpha1.Executor) *v1alpha1.Measured {
+	return nil
+}

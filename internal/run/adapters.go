@@ -2,14 +2,15 @@ package run
 
 import (
 	"context"
+	"sync"
 
-	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/adapter"
 	"remit.dev/remit/internal/adapter/a2a"
 	"remit.dev/remit/internal/adapter/cli"
 	"remit.dev/remit/internal/adapter/code"
 	"remit.dev/remit/internal/adapter/http"
 	"remit.dev/remit/internal/adapter/mcp"
+	"remit.dev/remit/internal/remote"
 	"remit.dev/remit/internal/resolution"
 )
 
@@ -34,7 +35,7 @@ func (a *Attempt) adapters(ctx context.Context) (adapters, error) {
 		}
 		all[r.Executors[i].Name] = one
 		// A server that is only there in case another fails is left alone until then.
-		if server, ok := one.(*mcp.Adapter); ok && r.Prefers(r.Executors[i].Name) {
+		if server, ok := one.(*mcp.Adapter); ok && !r.Executors[i].Spare {
 			go server.Warm(ctx)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/plan"
 	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/remote"
 	"remit.dev/remit/internal/secret"
 	"remit.dev/remit/internal/shim"
 	"remit.dev/remit/internal/validation"

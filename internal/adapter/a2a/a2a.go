@@ -19,4 +19,6 @@ func New(endpoint *remote.Endpoint) *Adapter { return &Adapter{endpoint} }
 func (a *Adapter) Close() { a.endpoint.Close() }
 
 // Prepare fills in a binding.
-func (a *Adapter) Prepare(context.Context, *adapter.Request) (adapter.Send, error) { return nil, errors.New("draft") }
+func (a *Adapter) Prepare(context.Context, *adapter.Request) (adapter.Send, error) {
+	return nil, errors.New("draft")
+}

@@ -10,9 +10,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/adapter"
-	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/value"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/adapter"
 	"remit.dev/remit/internal/expr"
+	"remit.dev/remit/internal/remote"
 	"remit.dev/remit/internal/value"
 )
 

@@ -1,0 +1,95 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/run"
+	"remit.dev/remit/internal/secret"
+	"remit.dev/remit/internal/shim"
+	"remit.dev/remit/internal/workspace"
+)
+
+// inherited is all that a command gets of this process's environment. The rest is likely to hold
+// credentials, and a pod would not have it either.
+var inherited = []string{
+	"PATH", "HOME", "USER", "LANG", "LC_ALL", "TZ", "TMPDIR",
+	"SystemRoot", "PATHEXT", "COMSPEC", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "TEMP", "TMP",
+}
+
+// Host returns a place on this machine in which an Executor's commands run.
+func Host(dir string) shim.Local {
+	host := shim.Local{Dir: dir}
+	for _, name := range inherited {
+		if v, ok := os.LookupEnv(name); ok {
+			host.Env = append(host.Env, name+"="+v)
+		}
+	}
+	return host
+}
+
+// attempt binds the task, and gives each Executor a folder to run in: the workspace, or an empty one.
+func (t *Task) attempt(sink record.Sink, options Options) (a *run.Attempt, cleanUp func() error, err error) {
+	header, problems := t.resolve()
+	if len(problems) > 0 {
+		return nil, nil, errors.New(problems.String())
+	}
+	r := header.Resolution
+	secrets, err := t.files.secretValues(t.Namespace, r.Secrets())
+	if err != nil {
+		return nil, nil, err
+	}
+	scratch, err := os.MkdirTemp("", "remit-")
+	if err != nil {
+		return nil, nil, err
+	}
+	cleanUp = func() error { return remove(scratch) }
+	empty, files := Host(filepath.Join(scratch, "empty")), folder{Host(options.Workspace)}
+	if options.Workspace == "" {
+		files.Dir = filepath.Join(scratch, "files")
+	}
+	if err := errors.Join(os.Mkdir(empty.Dir, 0o700), os.MkdirAll(files.Dir, 0o700)); err != nil {
+		return nil, nil, errors.Join(err, cleanUp())
+	}
+
+	a = &run.Attempt{
+		Header: header, Record: record.NewWriter(sink, 0), Secrets: &secret.Store{}, Hosts: map[string]shim.Host{},
+		Permit: func(context.Context, string, string) error { return nil }, Progress: options.Progress,
+	}
+	a.Secrets.Set(secrets)
+	for _, executor := range r.Executors {
+		a.Hosts[executor.Name] = empty
+		if executor.Spec.UsesWorkspace() {
+			a.Hosts[executor.Name], a.Workspace = files, files
+		}
+	}
+	if options.Workspace == "" && r.UsesWorkspace() {
+		a.Unpack = func(_ context.Context, fetched io.Reader) (string, error) {
+			return workspace.Unpack(fetched, files.Dir)
+		}
+	}
+	return a, cleanUp, nil
+}
+
+// folder is a workspace on this machine.
+type folder struct{ shim.Local }
+
+func (f folder) Put(_ context.Context, path string, content io.Reader) error {
+	return workspace.Put(f.Dir, path, content)
+}
+
+// remove also takes away the read-only folders that build tools leave.
+func remove(dir string) error {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}
