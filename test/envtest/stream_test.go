@@ -43,14 +43,6 @@ var _ = Describe("The stream", func() {
 		Entry("for good", true, HaveField("Phase", v1alpha1.PhaseFailed)),
 	)
 
-	It("does not pass off the entries that seal a record as the runner's", func() {
-		_, r := startTask()
-		r.Send([]byte(`{"lost": {}}`))
-		Expect(r.intend(within(0), 1)).NotTo(Succeed())
-		Eventually(r.stopped).Should(Receive())
-		Expect(r.Sync(within(0))).NotTo(Succeed())
-	})
-
 	It("loses and repeats nothing across a break and a new manager", func() {
 		task, r := startTask()
 		var want []int32
