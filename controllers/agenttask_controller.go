@@ -43,6 +43,8 @@ type AgentTaskReconciler struct {
 	bell     bell
 	// replaced has, by task, the resource version that the last status write made stale.
 	replaced sync.Map
+	// leaving has, by task, its pod as last seen while being removed. Once that is gone nothing else says why.
+	leaving sync.Map
 }
 
 func (r *AgentTaskReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
@@ -88,8 +90,7 @@ func (r *AgentTaskReconciler) Reconcile(ctx context.Context, request ctrl.Reques
 	err := r.Get(ctx, request.NamespacedName, task)
 	if apierrors.IsNotFound(err) || err == nil && task.DeletionTimestamp != nil {
 		// Closing the ledger stops the runner, and the garbage collector takes what the task owned.
-		r.ledgers.Close(request.NamespacedName)
-		r.replaced.Delete(request)
+		r.forget(request)
 		return ctrl.Result{}, nil
 	} else if err != nil {
 		return ctrl.Result{}, err
@@ -105,7 +106,7 @@ func (r *AgentTaskReconciler) Reconcile(ctx context.Context, request ctrl.Reques
 		return ctrl.Result{}, err
 	}
 	if task.Status.Phase.Finished() {
-		r.ledgers.Close(request.NamespacedName)
+		r.forget(request)
 		return r.cleanUp(ctx, task, jobs.Items)
 	}
 
@@ -123,6 +124,13 @@ func (r *AgentTaskReconciler) Reconcile(ctx context.Context, request ctrl.Reques
 		r.replaced.Store(request, before.ResourceVersion)
 	}
 	return ctrl.Result{RequeueAfter: p.again}, nil
+}
+
+// forget drops what is held in memory for a task that has finished or is gone.
+func (r *AgentTaskReconciler) forget(request ctrl.Request) {
+	r.ledgers.Close(request.NamespacedName)
+	r.replaced.Delete(request)
+	r.leaving.Delete(request.NamespacedName)
 }
 
 // cleanUp removes a finished task's pods, and the task itself if it asks for that. It runs only once the

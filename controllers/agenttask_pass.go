@@ -101,7 +101,7 @@ func (p *pass) watch(ctx context.Context) error {
 		return err
 	}
 
-	if found := workload.Running(o.Attempt.Pod, pod, time.Now()); found.Lost {
+	if found := p.diagnose(pod); found.Lost {
 		p.before(time.Now().Add(time.Millisecond))
 		return p.ledger.Lose(ctx, p.explain(found), p.last(found))
 	}
@@ -112,6 +112,20 @@ func (p *pass) watch(ctx context.Context) error {
 		return nil
 	}
 	return p.end(ctx, v1alpha1.ReasonBudgetExceeded, "the contract's budget.time of %s is used up, and the runner in pod %q has not reported", budget, pod.Name)
+}
+
+// diagnose looks at the running attempt's pod, which is nil if it is gone.
+func (p *pass) diagnose(pod *corev1.Pod) workload.Finding {
+	key, attempt := client.ObjectKeyFromObject(p.task), p.outline.Attempt
+	if pod == nil {
+		seen, _ := p.leaving.Load(key)
+		if last, ok := seen.(*corev1.Pod); ok && string(last.UID) == attempt.PodUID {
+			return workload.Disrupted(last)
+		}
+	} else if pod.DeletionTimestamp != nil {
+		p.leaving.Store(key, pod)
+	}
+	return workload.Running(attempt.Pod, pod, time.Now())
 }
 
 // restart counts the next attempt. Its Job is made only once that count is stored, so that a stale

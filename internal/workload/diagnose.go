@@ -44,7 +44,7 @@ func Running(name string, pod *corev1.Pod, now time.Time) Finding {
 	if runner < 0 && !overdue && pod.Status.Phase != corev1.PodFailed {
 		return Finding{}
 	}
-	if f := disrupted(pod); f.Lost || runner < 0 {
+	if f := Disrupted(pod); f.Lost || runner < 0 {
 		return cmp.Or(f, lost("pod %q failed", pod.Name))
 	}
 	return exited(pod, &pod.Status.ContainerStatuses[runner], "the runner")
@@ -58,7 +58,7 @@ func Starting(job *batchv1.Job, pod *corev1.Pod, r *resolution.Resolution) Findi
 		}
 		return waiting(v1alpha1.ReasonStarting, "starting Job %q", job.Name)
 	}
-	if f := disrupted(pod); f.Lost {
+	if f := Disrupted(pod); f.Lost {
 		return f
 	}
 	containers := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
@@ -100,8 +100,8 @@ func culprit(containers []corev1.ContainerStatus) (clean *corev1.ContainerStatus
 	return clean
 }
 
-// disrupted explains a pod that was ended from outside.
-func disrupted(pod *corev1.Pod) Finding {
+// Disrupted explains a pod that was ended from outside.
+func Disrupted(pod *corev1.Pod) Finding {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.DisruptionTarget && condition.Status == corev1.ConditionTrue {
 			return lost("pod %q was evicted: %s", pod.Name, condition.Message)
