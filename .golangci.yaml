@@ -68,6 +68,7 @@ linters:
             - "**/internal/schema/**"
             - "**/internal/secret/**"
             - "**/internal/suggest/**"
+            - "**/internal/status/**"
             - "**/internal/value/**"
           deny:
             - {pkg: k8s.io/client-go, desc: the engine also runs without a cluster}

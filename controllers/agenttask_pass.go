@@ -46,10 +46,12 @@ func (p *pass) run(ctx context.Context, jobs []batchv1.Job) (err error) {
 	}
 	p.task.Status.Attempt = max(p.task.Status.Attempt, p.outline.Attempt.Attempt)
 	for i := range jobs {
-		if workload.Attempt(&jobs[i]) >= p.attempt() {
+		if jobs[i].Name == p.task.Child(p.attempt()).Name {
 			p.job = &jobs[i]
-		} else if err := p.remove(ctx, &jobs[i]); err != nil {
-			return err
+		} else if workload.Attempt(&jobs[i]) < p.attempt() {
+			if err := p.remove(ctx, &jobs[i]); err != nil {
+				return err
+			}
 		}
 	}
 

@@ -41,7 +41,9 @@ func (r *CapabilityReconciler) setup(ctx context.Context, mgr ctrl.Manager) erro
 // Reconcile implements reconcile.Reconciler.
 func (r *CapabilityReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	capability := &v1alpha1.Capability{}
-	if err := r.Get(ctx, request.NamespacedName, capability); err != nil {
+	err := r.Get(ctx, request.NamespacedName, capability)
+	if err != nil || capability.DeletionTimestamp != nil {
+		r.deleted.Announce()
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	before := capability.DeepCopy()
@@ -50,6 +52,6 @@ func (r *CapabilityReconciler) Reconcile(ctx context.Context, request ctrl.Reque
 	capability.Status.Bindings = bindings
 	judge(status.For(&capability.Status.Health, capability.Generation), problems, resolver.Describe(bindings))
 
-	_, err := r.settle(ctx, before, capability, &before.Status.Health, &capability.Status.Health)
+	_, err = r.settle(ctx, before, capability, &before.Status.Health, &capability.Status.Health)
 	return ctrl.Result{}, err
 }

@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/broadcast"
 	"remit.dev/remit/internal/resolver"
 	"remit.dev/remit/internal/secretwatch"
 	"remit.dev/remit/internal/status"
@@ -35,6 +36,8 @@ type cluster struct {
 	client.Client
 	events  events.EventRecorder
 	secrets *secretwatch.Watcher
+	// deleted is announced when a Capability or an Executor is gone, which running tasks must learn at once.
+	deleted broadcast.Signal
 }
 
 // settle writes an object's status if it has changed, and adds an Event if it has newly gone wrong. It

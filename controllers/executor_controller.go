@@ -49,7 +49,9 @@ func (r *ExecutorReconciler) secretChanged(ctx context.Context, secret types.Nam
 // Reconcile implements reconcile.Reconciler.
 func (r *ExecutorReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 	executor := &v1alpha1.Executor{}
-	if err := r.Get(ctx, request.NamespacedName, executor); err != nil {
+	err := r.Get(ctx, request.NamespacedName, executor)
+	if err != nil || executor.DeletionTimestamp != nil {
+		r.deleted.Announce()
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	before := executor.DeepCopy()

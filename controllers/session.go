@@ -77,7 +77,7 @@ func (s *session) converse(ctx context.Context, assignment *link.Assignment) err
 	}()
 
 	for up := new(link.Up); ; assignment = nil {
-		rotated := s.secrets.Changed()
+		rotated, deleted := s.secrets.Changed(), s.deleted.Next()
 		progress, err := s.ledger.Append(ctx, s.start, up)
 		if err != nil {
 			return err
@@ -98,6 +98,7 @@ func (s *session) converse(ctx context.Context, assignment *link.Assignment) err
 		case up = <-ups:
 		case <-progress.Changed:
 		case <-rotated:
+		case <-deleted:
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

@@ -1,4 +1,5 @@
 resources:
   - ../crd
+  - ../policy
   - ../rbac
   - ../manager

@@ -40,17 +40,13 @@ func (c *Container) Start(ctx context.Context, args, env []string) (*shim.Proces
 
 // Died explains a process that did not exit by itself, and returns nil for one that did.
 func (c *Container) Died(program string, exit shim.Exit, err error) error {
-	memory := ""
-	if c.MemoryLimit != "" {
-		memory = fmt.Sprintf(", as happens past its memory limit of %s", c.MemoryLimit)
-	}
 	switch {
-	case errors.Is(err, shim.ErrLost):
-		return fmt.Errorf("the container of executor %q stopped%s", c.Executor, memory)
+	case errors.Is(err, shim.ErrLost) && c.MemoryLimit != "":
+		return fmt.Errorf("the container of executor %q stopped, perhaps for passing its memory limit of %s", c.Executor, c.MemoryLimit)
 	case err != nil:
 		return err
-	case exit.Signal == "killed" && memory != "":
-		return fmt.Errorf("%s was killed in the container of executor %q%s", program, c.Executor, memory)
+	case exit.Signal == "killed" && c.MemoryLimit != "":
+		return fmt.Errorf("%s was killed in the container of executor %q, as happens past its memory limit of %s", program, c.Executor, c.MemoryLimit)
 	case exit.Signal != "":
 		return fmt.Errorf("%s ended by a signal (%s) in executor %q", program, exit.Signal, c.Executor)
 	default:

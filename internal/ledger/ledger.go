@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/broadcast"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/status"
 	"remit.dev/remit/internal/value"
@@ -27,8 +28,8 @@ type Ledger struct {
 	Opened time.Time
 
 	mu sync.Mutex
-	// changed is closed, and replaced, when a runner has something to learn.
-	changed   chan struct{}
+	// changed is announced when a runner has something to learn.
+	changed   broadcast.Signal
 	closed    bool
 	offer     offer
 	cancelled time.Time
@@ -52,7 +53,7 @@ type offer struct {
 
 func newLedger(shelf *Shelf, task *v1alpha1.AgentTask, fresh bool) *Ledger {
 	return &Ledger{
-		shelf: shelf, task: task, Opened: time.Now(), changed: make(chan struct{}),
+		shelf: shelf, task: task, Opened: time.Now(),
 		loaded: fresh, outline: &record.Outline{Keep: status.MaxObservations},
 	}
 }
@@ -96,16 +97,11 @@ func (l *Ledger) add(entries ...record.Entry) {
 	}
 }
 
-func (l *Ledger) announce() {
-	close(l.changed)
-	l.changed = make(chan struct{})
-}
-
 func (l *Ledger) close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.closed = true
-	l.announce()
+	l.changed.Announce()
 }
 
 // Outline returns what the record holds. An end that it shows has been stored.
@@ -123,7 +119,7 @@ func (l *Ledger) Offer(attempt int32, header *record.Header) {
 	defer l.mu.Unlock()
 	if attempt >= l.offer.attempt {
 		l.offer = offer{attempt, header}
-		l.announce()
+		l.changed.Announce()
 	}
 }
 
@@ -144,7 +140,7 @@ func (l *Ledger) Cancel() time.Time {
 	defer l.mu.Unlock()
 	if l.cancelled.IsZero() {
 		l.cancelled = time.Now()
-		l.announce()
+		l.changed.Announce()
 	}
 	return l.cancelled
 }
@@ -163,7 +159,7 @@ func (l *Ledger) Lose(ctx context.Context, cause string, final bool) error {
 		default:
 			l.add(record.Entry{Lost: &record.Lost{Message: value.Line(cause, record.MaxMessage)}})
 		}
-		l.announce()
+		l.changed.Announce()
 		return l.flush(ctx)
 	})
 }
@@ -175,7 +171,7 @@ func (l *Ledger) End(ctx context.Context, failure *record.Failure) error {
 			return nil
 		}
 		l.add(l.outline.Seal(failure)...)
-		l.announce()
+		l.changed.Announce()
 		if l.outline.Header == nil {
 			l.pending = nil
 		}

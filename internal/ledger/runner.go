@@ -22,7 +22,7 @@ func (l *Ledger) Claim(ctx context.Context, start record.Start, resume bool) (*l
 		var assignment *link.Assignment
 		var changed <-chan struct{}
 		err := l.with(ctx, func() (err error) {
-			changed = l.changed
+			changed = l.changed.Next()
 			assignment, err = l.claim(ctx, start, resume)
 			return err
 		})
@@ -79,7 +79,7 @@ func (l *Ledger) Append(ctx context.Context, start record.Start, up *link.Up) (p
 				return err
 			}
 		}
-		p = Progress{Cancelled: !l.cancelled.IsZero(), Changed: l.changed}
+		p = Progress{Cancelled: !l.cancelled.IsZero(), Changed: l.changed.Next()}
 		p.Over = l.closed || l.outline.Attempt != start || !l.outline.Live
 		// The entries with which the manager seals a record are not the runner's. If it took them for
 		// its own, it would believe an intent stored, and send the Write.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/broadcast"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/secret"
 )
@@ -24,7 +25,7 @@ type Client struct {
 
 	mu         sync.Mutex
 	heard      time.Time
-	changed    chan struct{}
+	changed    broadcast.Signal
 	assignment *Assignment
 	withdrawn  map[Grant]bool
 	// unstored follow the stored entries. Someone waits until wanted are stored.
@@ -34,7 +35,7 @@ type Client struct {
 
 // NewClient returns a client that keeps secrets current, and calls cancel if the task is cancelled.
 func NewClient(secrets *secret.Store, cancel func()) *Client {
-	return &Client{secrets: secrets, cancel: cancel, news: make(chan struct{}, 1), changed: make(chan struct{}), withdrawn: map[Grant]bool{}}
+	return &Client{secrets: secrets, cancel: cancel, news: make(chan struct{}, 1), withdrawn: map[Grant]bool{}}
 }
 
 // Assignment waits for the runner's task.
@@ -84,7 +85,7 @@ func (c *Client) Permit(ctx context.Context, capability, executor string) (refus
 func (c *Client) await(ctx context.Context, done func() bool) error {
 	for {
 		c.mu.Lock()
-		ok, changed := done(), c.changed
+		ok, changed := done(), c.changed.Next()
 		c.mu.Unlock()
 		if ok {
 			return nil
@@ -136,6 +137,5 @@ func (c *Client) receive(down *Down) {
 		c.stored, c.unstored = c.stored+n, slices.Delete(c.unstored, 0, n)
 	}
 	c.heard = time.Now()
-	close(c.changed)
-	c.changed = make(chan struct{})
+	c.changed.Announce()
 }

@@ -18,6 +18,7 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/broadcast"
 )
 
 // Idle is how long a Secret stays watched after it was last asked for.
@@ -31,7 +32,7 @@ type Watcher struct {
 
 	mu      sync.Mutex
 	secrets map[types.NamespacedName]*watched
-	changed chan struct{}
+	changed broadcast.Signal
 }
 
 type watched struct {
@@ -45,15 +46,11 @@ type watched struct {
 
 // New returns a Watcher whose watches end with life. It calls onChange when a Secret comes, changes or goes.
 func New(life context.Context, client corev1client.SecretsGetter, onChange func(types.NamespacedName)) *Watcher {
-	return &Watcher{life: life, client: client, onChange: onChange, secrets: map[types.NamespacedName]*watched{}, changed: make(chan struct{})}
+	return &Watcher{life: life, client: client, onChange: onChange, secrets: map[types.NamespacedName]*watched{}}
 }
 
 // Changed is closed at the next change to any watched Secret.
-func (w *Watcher) Changed() <-chan struct{} {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.changed
-}
+func (w *Watcher) Changed() <-chan struct{} { return w.changed.Next() }
 
 // Get returns one value of a Secret.
 func (w *Watcher) Get(namespace string, ref v1alpha1.SecretKeyRef) ([]byte, error) {
@@ -140,8 +137,7 @@ func (w *Watcher) set(key types.NamespacedName, s *watched, secret *corev1.Secre
 	same := err != nil && s.data != nil || err == nil && s.err == nil && version == s.version
 	if !same {
 		s.version, s.data, s.err = version, data, err
-		close(w.changed)
-		w.changed = make(chan struct{})
+		w.changed.Announce()
 	}
 	w.mu.Unlock()
 	if !same {

@@ -96,6 +96,16 @@ var _ = Describe("The CRDs", func() {
 			})
 		}
 
+		It("from a key of a free-form object being swapped for another", func() {
+			task := create("AgentTask", "t", `{input: {a: 1}, contract: {task: t, plan: {steps: [{name: a, call: c, with: {k: 1}}]}}}`)
+			// It takes the admission policy, which the API server loads in its own time.
+			Eventually(func() error {
+				return admin.Patch(ctx, task.DeepCopy(), mergePatch(`spec: {input: {a: null, b: 2}}`), client.DryRunAll)
+			}).Should(beRefused)
+			Expect(edit(task, `{contract: {plan: {steps: [{name: a, call: c, with: {j: 1}}]}}}`)).To(beRefused)
+			Expect(edit(task, `{cancel: true}`)).To(Succeed())
+		})
+
 		const inline = `{input: {a: 1}, contract: {task: t, input: {title: a}, output: {title: a},
 			constraints: [{name: a, deny: "false"}, {name: b, deny: "false"}],
 			plan: {steps: [{name: a, call: c, with: {k: [1]}}, {name: b, call: c}], result: {k: [1]}},

@@ -62,6 +62,7 @@ var _ = BeforeSuite(func() {
 
 	Expect(admin.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: system}})).To(Succeed())
 	kubectl("apply", "-k", "../../config/rbac")
+	kubectl("apply", "-k", "../../config/policy")
 	manager.config = must(environment.AddUser(envtest.User{Name: "system:serviceaccount:" + system + ":remit-manager"}, config)).Config()
 
 	free := must(new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"))

@@ -1,0 +1,2 @@
+resources:
+  - immutable_task.yaml
