@@ -2,7 +2,12 @@ package controllers
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -16,22 +21,40 @@ import (
 // +kubebuilder:rbac:groups=remit.dev,resources=capabilities,verbs=get;list;watch
 // +kubebuilder:rbac:groups=remit.dev,resources=capabilities/status,verbs=update
 
-const byExecutor = "executor"
+const (
+	byExecutor = "executor"
+	byUse      = "use"
+)
 
 // CapabilityReconciler says whether a Capability is valid, and which of its bindings are ready.
-type CapabilityReconciler struct{ *cluster }
+type CapabilityReconciler struct {
+	*cluster
+	// written has, by Capability, the time of the last status write.
+	written sync.Map
+}
 
 func (r *CapabilityReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
-	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Capability{}, byExecutor, func(capability *v1alpha1.Capability) (names []string) {
+	byExecutors := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Capability{}, byExecutor, func(capability *v1alpha1.Capability) (names []string) {
 		for _, binding := range capability.Spec.Bindings {
 			names = append(names, binding.Executor)
 		}
 		return names
 	})
-	if err != nil {
+	byUses := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Capability{}, byUse, func(capability *v1alpha1.Capability) (names []string) {
+		for _, binding := range capability.Spec.Bindings {
+			if binding.Code != nil {
+				names = append(names, binding.Code.Uses...)
+			}
+		}
+		return names
+	})
+	if err := errors.Join(byExecutors, byUses); err != nil {
 		return err
 	}
-	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Capability{}).
+	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Capability{}).WatchesRawSource(&r.capabilities).
+		Watches(&v1alpha1.Capability{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, used client.Object) []ctrl.Request {
+			return r.indexed(ctx, &v1alpha1.CapabilityList{}, used.GetNamespace(), byUse, used.GetName())
+		})).
 		Watches(&v1alpha1.Executor{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, executor client.Object) []ctrl.Request {
 			return r.indexed(ctx, &v1alpha1.CapabilityList{}, executor.GetNamespace(), byExecutor, executor.GetName())
 		})).
@@ -44,6 +67,8 @@ func (r *CapabilityReconciler) Reconcile(ctx context.Context, request ctrl.Reque
 	err := r.Get(ctx, request.NamespacedName, capability)
 	if err != nil || capability.DeletionTimestamp != nil {
 		r.deleted.Announce()
+		r.written.Delete(request)
+		r.health.ForgetCapability(request.NamespacedName)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	before := capability.DeepCopy()
@@ -52,6 +77,23 @@ func (r *CapabilityReconciler) Reconcile(ctx context.Context, request ctrl.Reque
 	capability.Status.Bindings = bindings
 	judge(status.For(&capability.Status.Health, capability.Generation), problems, resolver.Describe(bindings))
 
-	_, err = r.settle(ctx, before, capability, &before.Status.Health, &capability.Status.Health)
+	if wait := r.wait(request, before, capability); wait > 0 {
+		return ctrl.Result{RequeueAfter: wait}, nil
+	}
+	wrote, err := r.settle(ctx, before, capability, &before.Status.Health, &capability.Status.Health)
+	if wrote {
+		r.written.Store(request, time.Now())
+	}
 	return ctrl.Result{}, err
+}
+
+// wait returns how long to hold back a change that is only one of counts and latencies.
+func (r *CapabilityReconciler) wait(request ctrl.Request, before, after *v1alpha1.Capability) time.Duration {
+	stored, _ := r.written.Load(request)
+	last, _ := stored.(time.Time)
+	sameState := func(a, b v1alpha1.BindingStatus) bool { return a.Ready == b.Ready && a.Message == b.Message }
+	if !equality.Semantic.DeepEqual(before.Status.Health, after.Status.Health) || !slices.EqualFunc(before.Status.Bindings, after.Status.Bindings, sameState) {
+		return 0
+	}
+	return time.Until(last.Add(showMeasured))
 }

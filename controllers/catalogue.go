@@ -6,17 +6,19 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/health"
 )
 
 // catalogue shows the resolver one namespace of the cache.
 type catalogue struct {
 	*cluster
+	*health.Tracker
 	ctx       context.Context
 	namespace string
 }
 
 func (c *cluster) catalogue(ctx context.Context, namespace string) catalogue {
-	return catalogue{c, ctx, namespace}
+	return catalogue{c, &c.health, ctx, namespace}
 }
 
 // has fills object, which then shares its parts with the cache. One that is being deleted is gone already.

@@ -20,6 +20,7 @@ import (
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/broadcast"
+	"remit.dev/remit/internal/health"
 	"remit.dev/remit/internal/resolver"
 	"remit.dev/remit/internal/secretwatch"
 	"remit.dev/remit/internal/status"
@@ -38,6 +39,9 @@ type cluster struct {
 	secrets *secretwatch.Watcher
 	// deleted is announced when a Capability or an Executor is gone, which running tasks must learn at once.
 	deleted broadcast.Signal
+	health  health.Tracker
+	// These ask for an object to be reconciled when something other than a watch has news of it.
+	executors, capabilities bell
 }
 
 // settle writes an object's status if it has changed, and adds an Event if it has newly gone wrong. It

@@ -2,6 +2,7 @@ package controllers
 
 import (
 	"context"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -20,11 +21,8 @@ import (
 
 const bySecret = "secret"
 
-// ExecutorReconciler says whether an Executor is valid and has its Secrets.
-type ExecutorReconciler struct {
-	*cluster
-	bell bell
-}
+// ExecutorReconciler says whether an Executor is valid, has its Secrets, and has been answering.
+type ExecutorReconciler struct{ *cluster }
 
 func (r *ExecutorReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
 	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Executor{}, bySecret, func(executor *v1alpha1.Executor) (names []string) {
@@ -36,13 +34,13 @@ func (r *ExecutorReconciler) setup(ctx context.Context, mgr ctrl.Manager) error 
 	if err != nil {
 		return err
 	}
-	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Executor{}).WatchesRawSource(&r.bell).
+	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Executor{}).WatchesRawSource(&r.executors).
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).Complete(r)
 }
 
-func (r *ExecutorReconciler) secretChanged(ctx context.Context, secret types.NamespacedName) {
-	for _, request := range r.indexed(ctx, &v1alpha1.ExecutorList{}, secret.Namespace, bySecret, secret.Name) {
-		r.bell.ring(request, 0)
+func (c *cluster) secretChanged(ctx context.Context, secret types.NamespacedName) {
+	for _, request := range c.indexed(ctx, &v1alpha1.ExecutorList{}, secret.Namespace, bySecret, secret.Name) {
+		c.executors.ring(request, 0)
 	}
 }
 
@@ -52,6 +50,7 @@ func (r *ExecutorReconciler) Reconcile(ctx context.Context, request ctrl.Request
 	err := r.Get(ctx, request.NamespacedName, executor)
 	if err != nil || executor.DeletionTimestamp != nil {
 		r.deleted.Announce()
+		r.health.ForgetExecutor(request.NamespacedName)
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
 	before := executor.DeepCopy()
@@ -60,13 +59,20 @@ func (r *ExecutorReconciler) Reconcile(ctx context.Context, request ctrl.Request
 	if err := r.missingSecret(executor); err != nil {
 		problems = append(problems, resolver.Problem{Reason: v1alpha1.ReasonSecretNotFound, Message: err.Error()})
 	}
-	image, _ := executor.Spec.Container()
+	var result ctrl.Result
+	if len(executor.Spec.Secrets()) > 0 {
+		// Asking for its Secrets again is what keeps them watched.
+		result.RequeueAfter = secretwatch.Idle / 2
+	}
+	if until, err := r.health.Pause(executor, time.Now()); err != nil {
+		problems = append(problems, resolver.Problem{Reason: v1alpha1.ReasonUnhealthy, Message: err.Error()})
+		result.RequeueAfter = max(time.Until(until), time.Millisecond)
+	}
 	executor.Status.Mechanism = executor.Spec.Mechanism()
-	judge(status.For(&executor.Status.Health, executor.Generation), problems, "runs in "+image)
+	judge(status.For(&executor.Status.Health, executor.Generation), problems, resolver.DescribeExecutor(&executor.Spec))
 
-	if _, err := r.settle(ctx, before, executor, &before.Status.Health, &executor.Status.Health); err != nil || len(executor.Spec.Secrets()) == 0 {
+	if _, err := r.settle(ctx, before, executor, &before.Status.Health, &executor.Status.Health); err != nil {
 		return ctrl.Result{}, err
 	}
-	// Asking for its Secrets again is what keeps them watched.
-	return ctrl.Result{RequeueAfter: secretwatch.Idle / 2}, nil
+	return result, nil
 }

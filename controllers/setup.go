@@ -69,18 +69,16 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		return err
 	}
 
-	executors := &ExecutorReconciler{}
 	c := &cluster{Client: mgr.GetClient(), events: mgr.GetEventRecorder("remit")}
-	c.secrets = secretwatch.New(ctx, core, func(secret types.NamespacedName) { executors.secretChanged(ctx, secret) })
-	executors.cluster = c
+	c.secrets = secretwatch.New(ctx, core, func(secret types.NamespacedName) { c.secretChanged(ctx, secret) })
 	tasks := &AgentTaskReconciler{
 		cluster:  c,
 		settings: workload.Settings{Image: options.Image, Manager: options.Advertise, Certificate: pem},
 	}
-	tasks.ledgers = &ledger.Shelf{Client: c.Client, Notify: tasks.notify}
+	tasks.ledgers = &ledger.Shelf{Client: c.Client, Notify: tasks.notify, Observed: c.observed}
 	return errors.Join(
-		executors.setup(ctx, mgr),
-		(&CapabilityReconciler{c}).setup(ctx, mgr),
+		(&ExecutorReconciler{c}).setup(ctx, mgr),
+		(&CapabilityReconciler{cluster: c}).setup(ctx, mgr),
 		(&KnowledgeContractReconciler{c}).setup(ctx, mgr),
 		tasks.setup(ctx, mgr),
 		mgr.Add(serve(options.Listen, certificate, &sessions{cluster: c, ledgers: tasks.ledgers})),

@@ -36,7 +36,10 @@ func run() error {
 	})
 	flag.Parse()
 
-	if flag.Arg(0) == runner.UnpackCommand {
+	switch flag.Arg(0) {
+	case runner.PutCommand:
+		return workspace.Put(".", flag.Arg(1), os.Stdin)
+	case runner.UnpackCommand:
 		commit, err := workspace.Unpack(os.Stdin, ".")
 		fmt.Println(commit)
 		return err

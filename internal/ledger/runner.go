@@ -123,9 +123,10 @@ func (l *Ledger) admit(line json.RawMessage) []record.Entry {
 		return l.outline.Seal(record.Failf(v1alpha1.ReasonInterrupted, "the runner sent an entry that is not its to write: %v", err))
 	case l.size+len(e.Line()) > record.MaxBytes:
 		return l.outline.Seal(record.Failf(v1alpha1.ReasonRecordFull, "the task's record has reached its limit of %s", value.Size(record.MaxBytes)))
-	default:
-		return []record.Entry{e}
+	case e.Observation != nil:
+		l.shelf.Observed(l.task.Namespace, l.outline.Header.Resolution, e.Observation)
 	}
+	return []record.Entry{e}
 }
 
 // pace is how long progress may wait to be shown. It grows with the task's age, so that a short task's

@@ -12,6 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/resolution"
 )
 
 // Shelf holds one Ledger a task.
@@ -20,6 +22,8 @@ type Shelf struct {
 	Client client.Client
 	// Notify asks for a task to be reconciled within a time, since its record has changed.
 	Notify func(task *v1alpha1.AgentTask, within time.Duration)
+	// Observed is shown each call that a runner reports.
+	Observed func(namespace string, r *resolution.Resolution, o *record.Observation)
 
 	mu      sync.Mutex
 	ledgers map[types.NamespacedName]*Ledger

@@ -52,3 +52,12 @@ func checkQuantities(list map[string]apiextensionsv1.JSON, path *field.Path, pro
 		problems.check(path.Key(name), err)
 	}
 }
+
+// DescribeExecutor sums up an Executor that is ready.
+func DescribeExecutor(spec *v1alpha1.ExecutorSpec) string {
+	if server := spec.Server(); server != nil {
+		return "calls " + server.URL
+	}
+	image, _ := spec.Container()
+	return "runs in " + image
+}

@@ -142,9 +142,16 @@ spec:
                     properties:
                       result:
                         description: |-
-                          Result makes the task's result: any JSON, with ${…} expressions in its strings. The default
+                          Result makes the result of steps: any JSON, with ${…} expressions in its strings. The default
                           is the value of the last step.
                         x-kubernetes-preserve-unknown-fields: true
+                      script:
+                        description: |-
+                          Script is the body of an async JavaScript function that returns the result. It has `input`, and
+                          each granted capability as an async function: github.get-file is github.getFile.
+                        maxLength: 262144
+                        minLength: 1
+                        type: string
                       steps:
                         description: Steps run as if in the order written. Reads that
                           don't depend on each other overlap.
@@ -188,9 +195,19 @@ spec:
                         x-kubernetes-list-map-keys:
                         - name
                         x-kubernetes-list-type: map
-                    required:
-                    - steps
                     type: object
+                    x-kubernetes-validations:
+                    - message: exactly one of the fields in [steps script] must be
+                        set
+                      rule: (has(self.steps)?1:0)+(has(self.script)?1:0) == 1
+                  prefer:
+                    description: |-
+                      Prefer ranks each capability's ready bindings: in their own Order, which is the default, or Fastest
+                      first, by measured latency.
+                    enum:
+                    - Order
+                    - Fastest
+                    type: string
                   successCriteria:
                     description: SuccessCriteria must all pass for a task to succeed.
                     items:
@@ -286,6 +303,11 @@ spec:
                         maximum: 1000000
                         minimum: 1
                         type: integer
+                      executor:
+                        description: Executor names an http Executor whose credential
+                          and CA are used. The URL must be under its own.
+                        maxLength: 253
+                        type: string
                       revision:
                         description: Revision is a branch, tag, full ref or commit.
                           The default is the repository's default branch.
@@ -464,6 +486,35 @@ spec:
                   - passed
                   type: object
                 type: array
+              files:
+                description: Files are the binary contents that calls gave. `remit
+                  record --files` fetches them.
+                items:
+                  description: File is a file of a task.
+                  properties:
+                    bytes:
+                      description: Bytes is its size.
+                      format: int64
+                      type: integer
+                    digest:
+                      description: Digest is its SHA-256.
+                      type: string
+                    mediaType:
+                      description: MediaType is its kind of content.
+                      type: string
+                    name:
+                      description: Name tells it from the task's others.
+                      type: string
+                    omitted:
+                      description: Omitted is true if the record had no room for its
+                        content.
+                      type: boolean
+                  required:
+                  - bytes
+                  - digest
+                  - name
+                  type: object
+                type: array
               observations:
                 description: Observations are the latest calls, in the order in which
                   they were made.
@@ -493,10 +544,21 @@ spec:
                       description: Duration is how long the call took.
                       pattern: ^([0-9]{1,6}h)?([0-9]{1,2}m)?[0-9]{1,3}(\.[0-9]{1,9})?(ns|µs|ms|s)$
                       type: string
+                    failedOver:
+                      description: FailedOver names the bindings that were tried before
+                        it, and failed.
+                      items:
+                        type: string
+                      type: array
                     outcome:
                       description: Outcome is Ok, Error, Denied, or Unknown for a
                         Write that may or may not have happened.
                       type: string
+                    parent:
+                      description: Parent is the number of the call whose code binding
+                        made this one.
+                      format: int32
+                      type: integer
                     seq:
                       description: Seq numbers the task's calls from 1, in the order
                         in which they were made.
@@ -531,6 +593,10 @@ spec:
                     format: int32
                     maximum: 2147483647
                     minimum: 0
+                    type: integer
+                  files:
+                    description: Files is the number of files left out.
+                    format: int32
                     type: integer
                   observations:
                     description: Observations is the number of earlier observations

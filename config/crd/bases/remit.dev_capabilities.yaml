@@ -63,6 +63,38 @@ spec:
                     Binding is one way of doing a Capability's action. Its strings may hold ${…} expressions, in which
                     `input` is the call's input.
                   properties:
+                    a2a:
+                      description: A2A asks another agent. Its reply is {text, data,
+                        files}.
+                      properties:
+                        message:
+                          description: Message is sent as text if it comes to a string,
+                            and otherwise as data.
+                          x-kubernetes-preserve-unknown-fields: true
+                        pin:
+                          description: Pin is that skill as it was imported. No call
+                            is sent to an agent whose skill differs.
+                          properties:
+                            description:
+                              description: Description is the digest of its description.
+                              pattern: ^sha256:[0-9a-f]{64}$
+                              type: string
+                            schema:
+                              description: Schema is the digest of its input and output
+                                schemas.
+                              pattern: ^sha256:[0-9a-f]{64}$
+                              type: string
+                          required:
+                          - description
+                          type: object
+                        skill:
+                          description: Skill is the id of the skill, on the agent's
+                            card, that the message is for.
+                          maxLength: 256
+                          type: string
+                      required:
+                      - message
+                      type: object
                     cli:
                       description: CLI runs a command. Its reply is {exitCode, stdout,
                         stderr}.
@@ -100,20 +132,136 @@ spec:
                       required:
                       - command
                       type: object
+                    code:
+                      description: Code runs a script. Its reply is what the script
+                        returns.
+                      properties:
+                        script:
+                          description: Script is the body of an async function. It
+                            has `input`, and a function for each of `uses`.
+                          maxLength: 262144
+                          minLength: 1
+                          type: string
+                        uses:
+                          description: |-
+                            Uses names the Capabilities that the script may call. None may change more than this one says it
+                            does. Their calls are held to the contract's constraints and budget, and only this script can make them.
+                          items:
+                            maxLength: 253
+                            type: string
+                          maxItems: 64
+                          type: array
+                          x-kubernetes-list-type: set
+                      required:
+                      - script
+                      type: object
                     executor:
                       description: Executor names the Executor that does the work.
                         It must have the binding's mechanism.
                       maxLength: 253
                       minLength: 1
                       type: string
+                    http:
+                      description: HTTP sends a request. Its reply is {status, headers,
+                        body}.
+                      properties:
+                        body:
+                          description: Body is sent as JSON, unless a Content-Type
+                            header makes it a form or plain text.
+                          x-kubernetes-preserve-unknown-fields: true
+                        headers:
+                          additionalProperties:
+                            type: string
+                          description: Headers are added to those of the Executor.
+                            An absent input drops its header.
+                          maxProperties: 64
+                          type: object
+                        method:
+                          description: Method is the request's method. The default
+                            is GET.
+                          enum:
+                          - GET
+                          - HEAD
+                          - POST
+                          - PUT
+                          - PATCH
+                          - DELETE
+                          - OPTIONS
+                          type: string
+                        paging:
+                          description: Paging reads every page of a list, and makes
+                            the reply's body the items of them all.
+                          properties:
+                            cursor:
+                              description: Cursor is a value of each page that asks
+                                for the next.
+                              properties:
+                                from:
+                                  description: From is a jq filter that gives the
+                                    cursor from a page's reply. Null, false or ""
+                                    ends the list.
+                                  maxLength: 4096
+                                  minLength: 1
+                                  type: string
+                                query:
+                                  description: Query is the parameter in which it
+                                    is sent back.
+                                  maxLength: 256
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - from
+                              - query
+                              type: object
+                            items:
+                              description: Items is a jq filter that gives a page's
+                                list from its reply. The default is .body.
+                              maxLength: 4096
+                              type: string
+                            maxPages:
+                              description: MaxPages is the number of pages past which
+                                the call fails. The default is 100.
+                              format: int32
+                              maximum: 10000
+                              minimum: 1
+                              type: integer
+                          type: object
+                        path:
+                          description: |-
+                            Path follows the Executor's URL. A value is one segment, or one for each item if it is a list,
+                            as ${input.path.split('/')} is.
+                          maxLength: 4096
+                          type: string
+                        query:
+                          description: Query maps parameters to values. A list repeats
+                            its parameter, and an absent input drops it.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      type: object
                     mcp:
-                      description: MCP calls a tool. Its reply is {text, data}.
+                      description: MCP calls a tool. Its reply is {text, data, files}.
                       properties:
                         arguments:
                           description: Arguments are the tool's arguments. The default
                             is the whole input.
                           type: object
                           x-kubernetes-preserve-unknown-fields: true
+                        pin:
+                          description: Pin is the tool as it was imported. No call
+                            is sent to a server whose tool differs.
+                          properties:
+                            description:
+                              description: Description is the digest of its description.
+                              pattern: ^sha256:[0-9a-f]{64}$
+                              type: string
+                            schema:
+                              description: Schema is the digest of its input and output
+                                schemas.
+                              pattern: ^sha256:[0-9a-f]{64}$
+                              type: string
+                          required:
+                          - description
+                          type: object
                         tool:
                           description: Tool is the tool's name on the server.
                           maxLength: 256
@@ -129,17 +277,22 @@ spec:
                       type: string
                     transform:
                       description: |-
-                        Transform is a jq filter that makes the call's value from the reply. The default is .stdout
-                        for cli, and for mcp the data if there is any, else the text.
+                        Transform is a jq filter that makes the call's value from the reply. The default is .stdout for
+                        cli, .body for http, and for mcp and a2a the data if there is any, else the text.
                       maxLength: 16384
                       type: string
                   required:
-                  - executor
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: exactly one of the fields in [cli mcp] must be set
-                    rule: (has(self.cli)?1:0)+(has(self.mcp)?1:0) == 1
+                  - fieldPath: .executor
+                    message: a binding needs an executor, unless it is code, which
+                      has none
+                    rule: has(self.executor) != has(self.code)
+                  - message: exactly one of the fields in [cli mcp http a2a code]
+                      must be set
+                    rule: (has(self.cli)?1:0)+(has(self.mcp)?1:0)+(has(self.http)?1:0)+(has(self.a2a)?1:0)+(has(self.code)?1:0)
+                      == 1
                 maxItems: 16
                 minItems: 1
                 type: array
@@ -175,6 +328,11 @@ spec:
                   type: object
                 maxItems: 64
                 type: array
+              idempotent:
+                description: |-
+                  Idempotent says that making the same call twice does no more than making it once. A call that
+                  changes something may then go to another binding even if the first might have made it.
+                type: boolean
               input:
                 description: |-
                   Input is the JSON Schema of a call's input. A string with `format: workspace-path` is refused
@@ -188,8 +346,8 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               timeout:
-                description: Timeout is the longest that one call may take. The default
-                  is 1m.
+                description: Timeout is the longest that one call may take through
+                  one binding. The default is 1m.
                 maxLength: 32
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
                 type: string
@@ -213,6 +371,33 @@ spec:
                 items:
                   description: BindingStatus says whether one binding can be used.
                   properties:
+                    measured:
+                      description: Measured is what real calls have shown.
+                      properties:
+                        calls:
+                          description: Calls counts the calls that were sent to it.
+                          format: int64
+                          type: integer
+                        drift:
+                          description: Drift says how the server's tool differs from
+                            the one that was pinned.
+                          type: string
+                        faults:
+                          description: Faults counts those that it did not answer.
+                          format: int64
+                          type: integer
+                        latency:
+                          description: Latency is a moving average of the calls that
+                            succeeded.
+                          type: string
+                        of:
+                          description: Of is the digest of the binding and Executor
+                            that were measured.
+                          type: string
+                      required:
+                      - calls
+                      - of
+                      type: object
                     message:
                       description: Message says why it is not ready.
                       type: string

@@ -56,6 +56,214 @@ spec:
             description: ExecutorSpec says who does the work, how it is reached, and
               with which credential.
             properties:
+              a2a:
+                description: A2A hands work to another agent, whose card is at /.well-known/agent-card.json
+                  under the URL.
+                properties:
+                  caBundle:
+                    description: CABundle holds, in PEM, the certificates that are
+                      trusted in place of the public ones.
+                    maxLength: 262144
+                    type: string
+                  headers:
+                    additionalProperties:
+                      type: string
+                    description: Headers are sent as they are. A credential belongs
+                      in auth.
+                    maxProperties: 64
+                    type: object
+                  url:
+                    description: URL is an http or https URL.
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
+                required:
+                - url
+                type: object
+              auth:
+                description: Auth is the credential for a server. It is sent only
+                  to URLs under the server's own.
+                properties:
+                  basic:
+                    description: Basic sends a user name and a password.
+                    properties:
+                      password:
+                        description: Password is the user's password.
+                        properties:
+                          secretKeyRef:
+                            description: SecretKeyRef names the Secret and its key.
+                            properties:
+                              key:
+                                description: Key is the key of the value in the Secret's
+                                  data.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              name:
+                                description: Name is the object's name.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        required:
+                        - secretKeyRef
+                        type: object
+                      username:
+                        description: Username is the user's name.
+                        maxLength: 256
+                        pattern: ^[^:]*$
+                        type: string
+                    required:
+                    - password
+                    - username
+                    type: object
+                  bearer:
+                    description: Bearer sends a token in the Authorization header.
+                    properties:
+                      secretKeyRef:
+                        description: SecretKeyRef names the Secret and its key.
+                        properties:
+                          key:
+                            description: Key is the key of the value in the Secret's
+                              data.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            description: Name is the object's name.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                    required:
+                    - secretKeyRef
+                    type: object
+                  header:
+                    description: Header sends a value in a header of its own.
+                    properties:
+                      name:
+                        description: Name is the header's name.
+                        maxLength: 256
+                        pattern: ^[-A-Za-z0-9_]+$
+                        type: string
+                      prefix:
+                        description: Prefix goes before the value, as "token " does.
+                        maxLength: 256
+                        type: string
+                      secretKeyRef:
+                        description: SecretKeyRef names the Secret and its key.
+                        properties:
+                          key:
+                            description: Key is the key of the value in the Secret's
+                              data.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            description: Name is the object's name.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                    required:
+                    - name
+                    - secretKeyRef
+                    type: object
+                  oauth:
+                    description: OAuth gets access tokens with a client's credentials.
+                    properties:
+                      clientID:
+                        description: ClientID identifies the client.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                      clientSecret:
+                        description: ClientSecret is the client's secret.
+                        properties:
+                          secretKeyRef:
+                            description: SecretKeyRef names the Secret and its key.
+                            properties:
+                              key:
+                                description: Key is the key of the value in the Secret's
+                                  data.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              name:
+                                description: Name is the object's name.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        required:
+                        - secretKeyRef
+                        type: object
+                      parameters:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          Parameters are added to each token request, such as audience or resource. For an MCP server,
+                          resource defaults to its URL.
+                        maxProperties: 16
+                        type: object
+                      scopes:
+                        description: Scopes are asked for with each token.
+                        items:
+                          type: string
+                        maxItems: 64
+                        type: array
+                      tokenURL:
+                        description: TokenURL is the authorization server's token
+                          endpoint.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                    required:
+                    - clientID
+                    - clientSecret
+                    - tokenURL
+                    type: object
+                  serviceAccount:
+                    description: ServiceAccount sends a short-lived token of a service
+                      account in the same namespace.
+                    properties:
+                      audience:
+                        description: |-
+                          Audience is whom the token is for. Without it the token is for the cluster's own API server, so
+                          the URL must be https://kubernetes.default.svc, whose CA is then trusted.
+                        maxLength: 2048
+                        type: string
+                      name:
+                        description: Name is the object's name.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: exactly one of the fields in [bearer header basic oauth
+                    serviceAccount] must be set
+                  rule: (has(self.bearer)?1:0)+(has(self.header)?1:0)+(has(self.basic)?1:0)+(has(self.oauth)?1:0)+(has(self.serviceAccount)?1:0)
+                    == 1
               cli:
                 description: CLI runs commands in a container.
                 properties:
@@ -150,11 +358,40 @@ spec:
                 required:
                 - image
                 type: object
+              http:
+                description: HTTP sends requests to an API. It can also lend its credential
+                  to a task's git workspace.
+                properties:
+                  caBundle:
+                    description: CABundle holds, in PEM, the certificates that are
+                      trusted in place of the public ones.
+                    maxLength: 262144
+                    type: string
+                  headers:
+                    additionalProperties:
+                      type: string
+                    description: Headers are sent as they are. A credential belongs
+                      in auth.
+                    maxProperties: 64
+                    type: object
+                  url:
+                    description: URL is an http or https URL.
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
+                required:
+                - url
+                type: object
               mcp:
                 description: MCP calls the tools of an MCP server.
                 properties:
+                  caBundle:
+                    description: CABundle holds, in PEM, the certificates that are
+                      trusted in place of the public ones.
+                    maxLength: 262144
+                    type: string
                   command:
-                    description: Command starts the server.
+                    description: Command starts a sidecar's server.
                     items:
                       type: string
                     maxItems: 256
@@ -207,8 +444,16 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  headers:
+                    additionalProperties:
+                      type: string
+                    description: Headers are sent as they are. A credential belongs
+                      in auth.
+                    maxProperties: 64
+                    type: object
                   image:
-                    description: Image holds the server. Its entry point is not used.
+                    description: Image holds a sidecar's server. Its entry point is
+                      not used.
                     maxLength: 512
                     pattern: ^\S+$
                     type: string
@@ -247,10 +492,21 @@ spec:
                           to the quantity that is reserved.
                         type: object
                     type: object
-                required:
-                - command
-                - image
+                  url:
+                    description: URL is a remote server's endpoint.
+                    maxLength: 2048
+                    minLength: 1
+                    type: string
                 type: object
+                x-kubernetes-validations:
+                - message: a sidecar has image and command, and may have env, resources
+                    and imagePullSecrets; a remote server has url, and may have caBundle
+                    and headers
+                  rule: 'has(self.image) ? has(self.command) && !has(self.caBundle)
+                    && !has(self.headers) : !has(self.command) && !has(self.env) &&
+                    !has(self.resources) && !has(self.imagePullSecrets)'
+                - message: exactly one of the fields in [image url] must be set
+                  rule: (has(self.image)?1:0)+(has(self.url)?1:0) == 1
               workspace:
                 description: |-
                   Workspace is the container's access to the task's files, which are then its working directory.
@@ -262,8 +518,17 @@ spec:
                 type: string
             type: object
             x-kubernetes-validations:
-            - message: exactly one of the fields in [cli mcp] must be set
-              rule: (has(self.cli)?1:0)+(has(self.mcp)?1:0) == 1
+            - fieldPath: .auth
+              message: auth is for a server with a url; give a container its credential
+                in env
+              rule: '!has(self.auth) || !has(self.cli) && !(has(self.mcp) && has(self.mcp.image))'
+            - fieldPath: .workspace
+              message: only a container can see the workspace
+              rule: '!has(self.workspace) || self.workspace == ''None'' || has(self.cli)
+                || has(self.mcp) && has(self.mcp.image)'
+            - message: exactly one of the fields in [cli mcp http a2a] must be set
+              rule: (has(self.cli)?1:0)+(has(self.mcp)?1:0)+(has(self.http)?1:0)+(has(self.a2a)?1:0)
+                == 1
           status:
             default:
               observedGeneration: -1

@@ -132,9 +132,16 @@ spec:
                 properties:
                   result:
                     description: |-
-                      Result makes the task's result: any JSON, with ${…} expressions in its strings. The default
+                      Result makes the result of steps: any JSON, with ${…} expressions in its strings. The default
                       is the value of the last step.
                     x-kubernetes-preserve-unknown-fields: true
+                  script:
+                    description: |-
+                      Script is the body of an async JavaScript function that returns the result. It has `input`, and
+                      each granted capability as an async function: github.get-file is github.getFile.
+                    maxLength: 262144
+                    minLength: 1
+                    type: string
                   steps:
                     description: Steps run as if in the order written. Reads that
                       don't depend on each other overlap.
@@ -178,9 +185,18 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
-                required:
-                - steps
                 type: object
+                x-kubernetes-validations:
+                - message: exactly one of the fields in [steps script] must be set
+                  rule: (has(self.steps)?1:0)+(has(self.script)?1:0) == 1
+              prefer:
+                description: |-
+                  Prefer ranks each capability's ready bindings: in their own Order, which is the default, or Fastest
+                  first, by measured latency.
+                enum:
+                - Order
+                - Fastest
+                type: string
               successCriteria:
                 description: SuccessCriteria must all pass for a task to succeed.
                 items:

@@ -1,0 +1,64 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"remit.dev/remit/internal/adapter"
+	"remit.dev/remit/internal/shim"
+)
+
+// The arguments with which the runner's program works on the task's files, in the container that holds
+// them. Each reads its standard input.
+const (
+	UnpackCommand = "unpack"
+	PutCommand    = "put"
+)
+
+// files is the workspace, which the runner reaches only through its container.
+type files struct{ shim.Host }
+
+func (f files) unpack(ctx context.Context, fetched io.Reader) (string, error) {
+	return f.do(ctx, fetched, UnpackCommand)
+}
+
+func (f files) Put(ctx context.Context, path string, content io.Reader) error {
+	_, err := f.do(ctx, content, PutCommand, path)
+	return err
+}
+
+// do runs one of this program's own commands in that container, and returns what it prints.
+func (f files) do(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
+	// That container has this one's image, and so this program at the same path.
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	process, err := f.Start(ctx, shim.Command{Args: append([]string{self}, args...)})
+	if err != nil {
+		return "", err
+	}
+	go func() {
+		// If either side fails, the other sees its stream end early and says so.
+		_, _ = io.Copy(process.Stdin, stdin)
+		_ = process.Stdin.Close()
+	}()
+	complaint, readErr := adapter.ReadAll(process.Stderr)
+	said, err := adapter.ReadAll(process.Stdout)
+	exit, waitErr := process.Wait()
+	switch err := errors.Join(waitErr, readErr, err); {
+	case waitErr != nil:
+		return "", waitErr
+	case err != nil:
+		return "", err
+	case exit.Signal != "":
+		return "", fmt.Errorf("%s was %s in the workspace's container; if the repository is large, set a depth", args[0], exit.Signal)
+	case exit.Code != 0:
+		return "", errors.New(strings.TrimSpace(string(complaint)))
+	}
+	return strings.TrimSpace(string(said)), nil
+}
