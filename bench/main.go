@@ -24,10 +24,7 @@ var suites = []suite{
 	{"cold", benchCold},
 }
 
-var (
-	only = flag.String("only", "", "run only the suites whose names match this `pattern`")
-	data = flag.String("data", "", "the `folder` of public data, without which some rows are left out")
-)
+var only = flag.String("only", "", "run only the suites whose names match this `pattern`")
 
 func main() {
 	flag.Parse()

@@ -50,7 +50,7 @@ func printRecord(command *cobra.Command, c *cluster, name string, output *format
 		return err
 	}
 	if chunks == 0 && task.Status.StartTime == nil {
-		return fmt.Errorf("task %q has not started, so it has no record: %s", name, status.ReadyOf(&task.Status.Health).Message)
+		return fmt.Errorf("task %q has no record, since no pod took it up; it is %s: %s", name, task.Status.Phase, status.ReadyOf(&task.Status.Health).Message)
 	}
 
 	var outline record.Outline
@@ -73,7 +73,7 @@ func printRecord(command *cobra.Command, c *cluster, name string, output *format
 	case task.Status.Phase.Finished():
 		return fmt.Errorf("the record stops before its end: Record %q is missing", task.Child(chunks).Name)
 	default:
-		fmt.Fprintln(command.ErrOrStderr(), "The task is still running; its latest entries are stored within seconds.")
+		fmt.Fprintln(command.ErrOrStderr(), "The task is still running; its entries are stored every 10 s, and its status has the latest.")
 	}
 	return nil
 }

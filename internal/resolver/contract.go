@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -191,17 +192,16 @@ func (c *contractCheck) compare(comparison expr.Comparison, path *field.Path) {
 }
 
 // anyTakes returns an error unless some granted capability may be called with a field of this name.
-func (c *contractCheck) anyTakes(name string) (err error) {
+func (c *contractCheck) anyTakes(name string) error {
+	var fields []string
 	for _, granted := range c.spec.Capabilities {
 		capability := c.catalogue.Capability(granted)
-		if capability == nil {
+		if capability == nil || c.input(capability).Knows(name) == nil {
 			return nil
 		}
-		if err = c.input(capability).Knows(name); err == nil {
-			return nil
-		}
+		fields = append(fields, c.input(capability).Fields()...)
 	}
-	return err
+	return fmt.Errorf("no granted capability has the input %q%s", name, suggest.Hint(name, fields))
 }
 
 // DescribeContract sums up a contract that is ready. It names each constraint that is only advice, which

@@ -81,7 +81,7 @@ func TestGuards(t *testing.T) {
 		`call.effect == 'write'`:                                           at + `the effect "write" does not exist; did you mean "Write"?`,
 		`observations.all(o, o.outcome == 'OK')`:                           at + `the outcome "OK" does not exist; did you mean "Ok"?`,
 		`'frist' in observations.map(o, o.step)`:                           at + `the step "frist" does not exist; did you mean "first"?`,
-		`call.input['paht'] == 'a'`:                                        at + `the input has no field "paht"; did you mean "path"?`,
+		`call.input['paht'] == 'a'`:                                        at + `no granted capability has the input "paht"; did you mean "path"?`,
 		`input.options.limt > 1`:                                           at + `the input.options has no field "limt"; did you mean "limit"?`,
 		`call.effect`:                                                      at + "must be true or false, and `call.effect` never is",
 		`item`:                                                             at + `"item" can't be read here without forEach; this field sees task, workspace, input, call, observations`,

@@ -82,6 +82,18 @@ func (s *Schema) KnowsPath(path []string) error {
 	return nil
 }
 
+// Fields returns the names that the schema lists, sorted.
+func (s *Schema) Fields() (names []string) {
+	if s == nil {
+		return nil
+	}
+	for _, node := range gather(s.root, true) {
+		names = slices.AppendSeq(names, maps.Keys(node.Properties))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // Required returns the fields that a caller must give.
 func (s *Schema) Required() []string {
 	if s == nil {

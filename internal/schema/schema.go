@@ -13,7 +13,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"remit.dev/remit/internal/suggest"
 	"remit.dev/remit/internal/value"
 )
 
@@ -76,11 +75,10 @@ func compile(document map[string]any) (*Schema, error) {
 	compiler.RegisterVocabulary(&jsonschema.Vocabulary{
 		URL: "remit:///vocabulary",
 		Compile: func(ctx *jsonschema.CompilerContext, node map[string]any) (jsonschema.SchemaExt, error) {
-			format, _ := node["format"].(string)
-			if hint := suggest.Hint(format, []string{PathFormat}); hint != "" {
-				return nil, fmt.Errorf("%q is not a format%s", format, hint)
+			if err := checkSpelling(node); err != nil {
+				return nil, err
 			}
-			isPath[ctx.Enqueue(nil)] = format == PathFormat
+			isPath[ctx.Enqueue(nil)] = node["format"] == PathFormat
 			return nil, nil
 		},
 	})
