@@ -83,15 +83,11 @@ func (s *Schema) KnowsPath(path []string) error {
 }
 
 // Fields returns the names that the schema lists, sorted.
-func (s *Schema) Fields() (names []string) {
+func (s *Schema) Fields() []string {
 	if s == nil {
 		return nil
 	}
-	for _, node := range gather(s.root, true) {
-		names = slices.AppendSeq(names, maps.Keys(node.Properties))
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return slices.Sorted(maps.Keys(s.shape(s.root).mentions))
 }
 
 // Required returns the fields that a caller must give.

@@ -37,7 +37,10 @@ func writeMetadata(root *os.Root, p *pack, h header, head plumbing.Hash) error {
 	for _, name := range slices.Sorted(maps.Keys(refs)) {
 		fmt.Fprintln(&packedRefs, refs[name], name)
 	}
-	files["packed-refs"] = packedRefs.String()
+	// git warns of an empty one.
+	if len(refs) > 0 {
+		files["packed-refs"] = packedRefs.String()
+	}
 
 	boundary, err := shallowBoundary(p, h, head)
 	if err != nil {
