@@ -82,6 +82,14 @@ func (s *Schema) KnowsPath(path []string) error {
 	return nil
 }
 
+// Fields returns the names that the schema lists, sorted.
+func (s *Schema) Fields() []string {
+	if s == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(s.shape(s.root).mentions))
+}
+
 // Required returns the fields that a caller must give.
 func (s *Schema) Required() []string {
 	if s == nil {
