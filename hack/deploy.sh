@@ -19,3 +19,5 @@ in_cluster kubectl apply --kustomize "$repo/config/default"
 [[ -z $installed ]] || in_cluster kubectl rollout restart "${manager[@]}"
 in_cluster kubectl rollout status "${manager[@]}" --timeout 3m
 in_cluster kubectl wait --for condition=Established --all customresourcedefinitions >/dev/null
+# kubectl has cached what the cluster served before, and would not find the category "remit".
+in_cluster kubectl api-resources >/dev/null

@@ -41,7 +41,8 @@ isolate() {
   mount --make-rshared /
   hostname node
   ip link set lo up
-  ip link add cni0 type bridge
+  # Without an address of its own a bridge borrows a pod's, and when that pod goes, the others lose their gateway.
+  ip link add cni0 address 02:00:0a:f4:00:01 type bridge
   ip addr add $node_ip/24 dev cni0
   ip link set cni0 up
   ip route add 10.96.0.0/16 dev cni0
