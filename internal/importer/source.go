@@ -1,0 +1,24 @@
+// Package importer turns what an MCP server, an OpenAPI document, an A2A agent or a self-describing program offers
+// into an Executor and its Capabilities, and keeps a file of them up to date.
+package importer
+
+import "remit.dev/remit/api/v1alpha1"
+
+// Source is what one server, document or program offers.
+type Source struct {
+	Executor v1alpha1.ExecutorSpec
+	Tools    []Tool
+	// Notes are what a person should know, such as an operation that can't be imported and why.
+	Notes []string
+}
+
+// Tool is one thing that a Source offers. Import names it, labels its binding, sets the executor, and makes the
+// schemas valid.
+type Tool struct {
+	// Name is the name that the source has for it.
+	Name string
+	// Tags are what filters select it by.
+	Tags []string
+	// Spec has exactly one binding, whose Name and Executor are empty.
+	Spec v1alpha1.CapabilitySpec
+}
