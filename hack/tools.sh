@@ -33,6 +33,7 @@ ensure() {
   ((${#rows[@]})) || die "hack/tools/list has no tool or group named \"$1\""
   for row in "${rows[@]}"; do
     read -r name _ from programs packages <<<"$row"
+    [[ $programs != - ]] || programs=
     read -ra programs <<<"${programs//,/ }"
     read -ra packages <<<"$packages"
     prefix=$REMIT_CACHE/tools/$name
