@@ -24,7 +24,8 @@ func Unanswered(ctx context.Context, endpoint *remote.Endpoint, delivery *remote
 }
 
 // Refused marks a response whose status is not a success. A 5xx leaves the outcome unknown: a gateway
-// sends one for a request that it has passed on, and a server for one that it has half done.
+// sends one for a request that it has passed on, and a server for one that it has half done. So does
+// a 302 or 303, with which a server may say where to see what it has done.
 func Refused(status int, said string) error {
 	err := fmt.Errorf("HTTP %d %s", status, http.StatusText(status))
 	if said != "" {
@@ -33,7 +34,7 @@ func Refused(status int, said string) error {
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests:
 		return Declined{err}
-	case status < http.StatusInternalServerError:
+	case status < http.StatusInternalServerError && status != http.StatusFound && status != http.StatusSeeOther:
 		return Answered{err}
 	default:
 		return err

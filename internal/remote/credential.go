@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
@@ -25,7 +26,7 @@ type credential interface {
 
 func newCredential(spec *v1alpha1.ExecutorSpec, secrets *secret.Store, caBundle []byte) credential {
 	if spec.Auth == nil || spec.Auth.OAuth == nil {
-		return stored{spec.Auth, secrets}
+		return &stored{auth: spec.Auth, secrets: secrets}
 	}
 	client := &oauthClient{spec: spec.Auth.OAuth, secrets: secrets, caBundle: caBundle, parameters: url.Values{}, lock: make(chan struct{}, 1)}
 	if spec.MCP != nil {
@@ -47,9 +48,11 @@ func read(secrets *secret.Store, ref v1alpha1.SecretKeyRef) (string, error) {
 type stored struct {
 	auth    *v1alpha1.Auth
 	secrets *secret.Store
+	// hidden is the last basic credential that was masked, which is too slow to do for each request.
+	hidden atomic.Value
 }
 
-func (s stored) header(context.Context) (name, value string, err error) {
+func (s *stored) header(context.Context) (name, value string, err error) {
 	switch auth := s.auth; {
 	case auth == nil:
 		return "", "", nil
@@ -59,7 +62,10 @@ func (s stored) header(context.Context) (name, value string, err error) {
 	case auth.Basic != nil:
 		value, err = read(s.secrets, auth.Basic.Password.SecretKeyRef)
 		value = base64.StdEncoding.EncodeToString([]byte(auth.Basic.Username + ":" + value))
-		s.secrets.Hide(value)
+		if err == nil && s.hidden.Load() != value {
+			s.secrets.Hide(value)
+			s.hidden.Store(value)
+		}
 		return "Authorization", "Basic " + value, err
 	case auth.ServiceAccount != nil:
 		value, err = read(s.secrets, secret.Token(auth.ServiceAccount))
@@ -69,7 +75,7 @@ func (s stored) header(context.Context) (name, value string, err error) {
 	return "Authorization", "Bearer " + value, err
 }
 
-func (stored) refused(string) bool { return false }
+func (*stored) refused(string) bool { return false }
 
 // oauthClient keeps an access token until it expires, is refused, or its client secret changes.
 type oauthClient struct {
@@ -78,9 +84,10 @@ type oauthClient struct {
 	caBundle   []byte
 	parameters url.Values
 
+	// lock is held while a token is fetched, so that calls which overlap share one.
 	lock   chan struct{}
 	secret string
-	token  *oauth2.Token
+	token  atomic.Pointer[oauth2.Token]
 }
 
 func (c *oauthClient) header(ctx context.Context) (name, value string, err error) {
@@ -94,14 +101,16 @@ func (c *oauthClient) header(ctx context.Context) (name, value string, err error
 	case <-ctx.Done():
 		return "", "", context.Cause(ctx)
 	}
-	if !c.token.Valid() || c.secret != clientSecret {
-		if c.token, err = c.fetch(ctx, clientSecret); err != nil {
+	token := c.token.Load()
+	if !token.Valid() || c.secret != clientSecret {
+		if token, err = c.fetch(ctx, clientSecret); err != nil {
 			return "", "", err
 		}
 		c.secret = clientSecret
-		c.secrets.Hide(c.token.AccessToken)
+		c.secrets.Hide(token.AccessToken)
+		c.token.Store(token)
 	}
-	return "Authorization", "Bearer " + c.token.AccessToken, nil
+	return "Authorization", "Bearer " + token.AccessToken, nil
 }
 
 func (c *oauthClient) fetch(ctx context.Context, clientSecret string) (*oauth2.Token, error) {
@@ -124,10 +133,8 @@ func (c *oauthClient) fetch(ctx context.Context, clientSecret string) (*oauth2.T
 }
 
 func (c *oauthClient) refused(value string) bool {
-	c.lock <- struct{}{}
-	defer func() { <-c.lock }()
-	if c.token != nil && value == "Bearer "+c.token.AccessToken {
-		c.token = nil
+	if token := c.token.Load(); token != nil && value == "Bearer "+token.AccessToken {
+		c.token.CompareAndSwap(token, nil)
 	}
 	return true
 }

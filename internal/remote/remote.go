@@ -27,6 +27,8 @@ type Endpoint struct {
 	// Executor is the Executor's name, for messages.
 	Executor string
 	URL      *url.URL
+	// Header is the Executor's own headers, without its credential.
+	Header http.Header
 	// Client adds the Executor's headers and credential to requests under URL, and to no others. Unless a
 	// request's context says to send it Once, the client repeats it when the server asks with Retry-After,
 	// or refuses an access token that has gone stale.
@@ -54,10 +56,15 @@ func New(executor *resolution.Executor, secrets *secret.Store, clusterCA []byte)
 		}
 	}
 
-	t := &transport{base: base, headers: server.Headers, pooled: newTransport(roots), fresh: newTransport(roots)}
-	t.fresh.DisableKeepAlives = true
+	header := http.Header{}
+	for name, text := range server.Headers {
+		header.Set(name, text)
+	}
+	t := &transport{base: base, header: header, pooled: newTransport(roots), fresh: newTransport(roots)}
+	// Over HTTP/2, net/http repeats a request after some resets of its stream.
+	t.fresh.DisableKeepAlives, t.fresh.ForceAttemptHTTP2 = true, false
 	t.credential = newCredential(&executor.Spec, secrets, bundle)
-	return &Endpoint{Executor: executor.Name, URL: base, Client: &http.Client{Transport: t, CheckRedirect: t.redirect}, transport: t}, nil
+	return &Endpoint{Executor: executor.Name, URL: base, Header: header, Client: &http.Client{Transport: t, CheckRedirect: t.redirect}, transport: t}, nil
 }
 
 // Close drops the endpoint's connections.
@@ -82,14 +89,17 @@ func (t *transport) redirect(next *http.Request, via []*http.Request) error {
 	switch first := via[0]; {
 	case len(via) >= maxRedirects:
 		return fmt.Errorf("the server redirected %d times", maxRedirects)
-	case next.Method != first.Method && next.Response.StatusCode != http.StatusSeeOther:
+	case next.Method != first.Method:
 		// A POST that came back as a GET would look as if it had been done.
+		return http.ErrUseLastResponse
+	case resolution.Under(t.base, next.URL) && !resolution.Under(t.base, via[len(via)-1].URL):
+		// Another server would be choosing what is asked with the credential.
 		return http.ErrUseLastResponse
 	case resolution.Under(t.base, next.URL):
 		return nil
 	case next.Method != http.MethodGet && next.Method != http.MethodHead:
 		return http.ErrUseLastResponse
-	case first.URL.Scheme == "https" && next.URL.Scheme != "https":
+	case via[len(via)-1].URL.Scheme == "https" && next.URL.Scheme != "https":
 		return errors.New("the server redirected from https to http")
 	default:
 		next.Header = http.Header{"Accept": first.Header["Accept"]}

@@ -36,7 +36,7 @@ func (d *Delivery) Left() bool { return d.left.Load() }
 
 type transport struct {
 	base       *url.URL
-	headers    map[string]string
+	header     http.Header
 	credential credential
 	// A request that must go once gets a connection of its own. On a reused one, net/http may repeat it,
 	// and a server that had already gone can't be told from one that went while acting on it.
@@ -89,15 +89,12 @@ func (t *transport) send(original *http.Request, body io.ReadCloser, delivery *D
 	}
 	request := original.Clone(ctx)
 	request.Body = body
-	if request.Header.Get("User-Agent") == "" {
-		request.Header.Set("User-Agent", "remit")
-	}
 
 	var name, sent string
 	if resolution.Under(t.base, request.URL) {
-		for name, text := range t.headers {
-			if request.Header.Get(name) == "" || http.CanonicalHeaderKey(name) == "User-Agent" {
-				request.Header.Set(name, text)
+		for name, values := range t.header {
+			if request.Header.Get(name) == "" {
+				request.Header[name] = values
 			}
 		}
 		// A request for a token is not the call, so it is made without the trace.
@@ -109,6 +106,9 @@ func (t *transport) send(original *http.Request, body io.ReadCloser, delivery *D
 		} else if name != "" {
 			request.Header.Set(name, sent)
 		}
+	}
+	if request.Header.Get("User-Agent") == "" {
+		request.Header.Set("User-Agent", "remit")
 	}
 	if response, err = via.RoundTrip(request); err != nil {
 		return nil, false, err
