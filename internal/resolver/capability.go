@@ -34,12 +34,12 @@ func checkCapability(spec *v1alpha1.CapabilitySpec) (problems Problems) {
 	}
 	s := newScope(&problems, input)
 	for i := range spec.Bindings {
-		checkBinding(&spec.Bindings[i], path.Child("bindings").Index(i), s)
+		checkBinding(&spec.Bindings[i], spec.Effect, path.Child("bindings").Index(i), s)
 	}
 	return problems
 }
 
-func checkBinding(binding *v1alpha1.Binding, path *field.Path, s scope) {
+func checkBinding(binding *v1alpha1.Binding, effect v1alpha1.Effect, path *field.Path, s scope) {
 	if binding.Transform != "" {
 		_, err := expr.CompileFilter(binding.Transform)
 		s.problems.check(path.Child("transform"), err)
@@ -49,7 +49,7 @@ func checkBinding(binding *v1alpha1.Binding, path *field.Path, s scope) {
 	case binding.MCP != nil:
 		s.tree(value.Of(binding.MCP.Arguments), path.Child("arguments"))
 	case binding.HTTP != nil:
-		checkRequest(binding.HTTP, path, s)
+		checkRequest(binding.HTTP, effect, path, s)
 	case binding.A2A != nil:
 		s.tree(value.Of(&binding.A2A.Message), path.Child("message"))
 		if binding.A2A.Pin != nil && binding.A2A.Skill == "" {

@@ -120,10 +120,7 @@ func (p *pager) apply(ctx context.Context, filter *expr.Filter, reply map[string
 	if err == nil {
 		return v, nil
 	}
-	masked, _ := value.Map(reply, func(leaf any) (any, bool) {
-		text, isText := leaf.(string)
-		return p.run.Mask(text), isText
-	})
+	masked, _ := value.MapText(reply, p.run.Mask)
 	_, err = filter.Apply(ctx, masked)
 	return nil, cmp.Or(err, errors.New("it fails on a credential that the reply holds"))
 }
