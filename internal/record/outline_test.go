@@ -1,6 +1,7 @@
 package record
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -59,6 +60,10 @@ func TestVerdict(t *testing.T) {
 }
 
 func TestAdmit(t *testing.T) {
+	var intents strings.Builder
+	for seq := range maxUnanswered {
+		fmt.Fprintf(&intents, "{\"intent\": {\"seq\": %d}}\n", seq+2)
+	}
 	for _, c := range []struct{ before, line, refusal string }{
 		{"", passA, ""},
 		{"", observed("Denied"), ""},
@@ -74,7 +79,7 @@ func TestAdmit(t *testing.T) {
 		{"", `{"observation": {"seq": 1, "outcome": "Ok", "duration": "-1s"}}`, "out of range"},
 		{"", `{"criterion": {"name": "c"}}`, "not the contract's"},
 		{passA, passA, "has been judged"},
-		{strings.Repeat(intent, maxUnanswered), intent, "may be unanswered"},
+		{intents.String(), intent, "may be unanswered"},
 	} {
 		_, err := outlineOf(t, c.before).Admit([]byte(c.line), time.Now())
 		if (err == nil) != (c.refusal == "") || err != nil && !strings.Contains(err.Error(), c.refusal) {

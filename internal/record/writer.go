@@ -3,6 +3,7 @@ package record
 import (
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"sync"
 
@@ -102,10 +103,13 @@ func (w *Writer) Observe(o *Observation, input map[string]any, v any, problem er
 			o.Message = message
 		}
 	} else {
-		text := value.Text(v)
-		o.Bytes, o.Digest, o.Summary = int64(len(text)), value.Digest(text), value.Line(text, MaxSummary)
-		if limit == MaxValue && len(text) <= limit {
-			o.Value = value.Encode(v)
+		m := value.Measure(v)
+		o.Bytes, o.Digest, o.Summary = int64(m.Bytes), m.Digest, value.Line(m.Head, MaxSummary)
+		if limit == MaxValue && m.Bytes <= limit {
+			o.Value = json.RawMessage(m.Head)
+			if _, isText := v.(string); isText {
+				o.Value = value.Encode(v)
+			}
 		}
 	}
 	w.Write(Entry{Observation: o})

@@ -32,7 +32,10 @@ type Values map[string][]byte
 type Store struct {
 	mu     sync.RWMutex
 	values Values
+	// hidden has every credential so far, forms their spellings, and finder is made from those when first needed.
+	hidden map[string]bool
 	forms  []string
+	finder func() *finder
 }
 
 // Set replaces the values. Earlier ones stay masked.
@@ -75,9 +78,22 @@ func (s *Store) Environment(vars []v1alpha1.EnvVar) ([]string, error) {
 // Hide masks a credential from now on: as it is, and in the encodings in which tools repeat one.
 func (s *Store) Hide(credential string) {
 	trimmed := strings.TrimSpace(credential)
-	if len(trimmed) < minMasked {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(trimmed) < minMasked || s.hidden[credential] {
 		return
 	}
+	if s.hidden == nil {
+		s.hidden = map[string]bool{}
+	}
+	s.hidden[credential] = true
+	forms := append(spellings(credential, trimmed), s.forms...)
+	slices.Sort(forms)
+	forms = slices.Compact(forms)
+	s.forms, s.finder = forms, sync.OnceValue(func() *finder { return newFinder(forms) })
+}
+
+func spellings(credential, trimmed string) []string {
 	quoted := value.Text([]any{trimmed})
 	quoted = quoted[len(`["`) : len(quoted)-len(`"]`)]
 	inHex := hex.EncodeToString([]byte(trimmed))
@@ -107,68 +123,28 @@ func (s *Store) Hide(credential string) {
 			forms = append(forms, line)
 		}
 	}
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	forms = append(forms, s.forms...)
-	slices.Sort(forms)
-	s.forms = slices.Compact(forms)
+	return forms
 }
 
 // Mask replaces every credential in text.
-func (s *Store) Mask(text string) string {
-	return mask(text, s.hidden())
-}
+func (s *Store) Mask(text string) string { return s.current().mask(text) }
 
 // MaskValue replaces every credential in the strings, numbers and keys of a value.
 func (s *Store) MaskValue(v any) any {
-	forms := s.hidden()
-	if len(forms) == 0 {
+	f := s.current()
+	if f == nil {
 		return v
 	}
-	masked, _ := value.Map(v, func(leaf any) (any, bool) {
-		text := value.Text(leaf)
-		if masked := mask(text, forms); masked != text {
-			return masked, true
-		}
-		return leaf, false
-	})
+	masked, _ := value.MapText(v, f.mask)
 	return masked
 }
 
-func (s *Store) hidden() []string {
+// current is nil while there is nothing to mask.
+func (s *Store) current() *finder {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.forms
-}
-
-// mask finds every credential before it replaces any, so that those that overlap are masked whole.
-func mask(text string, forms []string) string {
-	type span struct{ start, end int }
-	var spans []span
-	for _, form := range forms {
-		for from := 0; ; {
-			at := strings.Index(text[from:], form)
-			if at < 0 {
-				break
-			}
-			from += at + len(form)
-			spans = append(spans, span{from - len(form), from})
-		}
+	if s.finder == nil {
+		return nil
 	}
-	if len(spans) == 0 {
-		return text
-	}
-	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
-	var masked strings.Builder
-	done := 0
-	for _, s := range spans {
-		if s.start >= done {
-			masked.WriteString(text[done:s.start])
-			masked.WriteString(Masked)
-		}
-		done = max(done, s.end)
-	}
-	masked.WriteString(text[done:])
-	return masked.String()
+	return s.finder()
 }

@@ -7,8 +7,6 @@ package value
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,7 +17,6 @@ import (
 	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/itchyny/gojq"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
 
@@ -134,21 +131,6 @@ func ObjectOf(field *apiextensionsv1.JSON) map[string]any {
 	return map[string]any{}
 }
 
-// Encode returns canonical JSON: keys sorted, no spaces.
-func Encode(v any) []byte {
-	// Marshal has no failing case for the types of a value.
-	data, _ := gojq.Marshal(v)
-	return data
-}
-
-// Text returns a string as it is, and any other value as canonical JSON.
-func Text(v any) string {
-	if text, ok := v.(string); ok {
-		return text
-	}
-	return Own(Encode(v))
-}
-
 // Own makes a string of data without copying it. The caller must not use data again.
 func Own(data []byte) string {
 	return unsafe.String(unsafe.SliceData(data), len(data))
@@ -156,12 +138,6 @@ func Own(data []byte) string {
 
 // view lends a string's bytes to a function that only reads them.
 func view(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
-
-// Digest returns "sha256:" and the hash of text.
-func Digest(text string) string {
-	sum := sha256.Sum256(view(text))
-	return "sha256:" + hex.EncodeToString(sum[:])
-}
 
 // Kind names the JSON type of v, with its article, for messages.
 func Kind(v any) string {

@@ -60,12 +60,7 @@ func TestText(t *testing.T) {
 
 func TestMapLeavesItsArgument(t *testing.T) {
 	from := map[string]any{"a": []any{"a", 1}}
-	to, changed := Map(from, func(leaf any) (any, bool) {
-		if leaf == "a" {
-			return "b", true
-		}
-		return leaf, false
-	})
+	to, changed := MapText(from, strings.NewReplacer("a", "b").Replace)
 	if !changed || Text(to) != `{"b":["b",1]}` || Text(from) != `{"a":["a",1]}` {
 		t.Errorf("got %v from %v", to, from)
 	}

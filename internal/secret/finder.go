@@ -1,0 +1,78 @@
+package secret
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+)
+
+const gram = 4
+
+// finder looks for many forms in one pass, and at only a few places of the text. No form is shorter than
+// stride+gram-1 bytes, so wherever one stands, it covers four bytes that start at a multiple of stride.
+type finder struct {
+	stride int
+	// seen is a quick, inexact test of whether places has a key.
+	seen   [1 << 10]uint64
+	places map[uint32][]place
+}
+
+// place is where in a form some four bytes stand.
+type place struct {
+	form   string
+	offset int
+}
+
+func newFinder(forms []string) *finder {
+	shortest := len(slices.MinFunc(forms, func(a, b string) int { return len(a) - len(b) }))
+	f := &finder{stride: min(shortest, 64) - gram + 1, places: map[uint32][]place{}}
+	for _, form := range forms {
+		for offset := range f.stride {
+			key, word, bit := keyAt(form, offset)
+			f.seen[word] |= bit
+			f.places[key] = append(f.places[key], place{form, offset})
+		}
+	}
+	return f
+}
+
+func keyAt(text string, at int) (key, word uint32, bit uint64) {
+	key = binary.LittleEndian.Uint32([]byte(text[at : at+gram]))
+	hash := key * 0x9e3779b1 >> 16
+	return key, hash >> 6, 1 << (hash & 63)
+}
+
+// mask finds every credential before it replaces any, so that those that overlap are masked whole.
+func (f *finder) mask(text string) string {
+	if f == nil || len(text) < f.stride+gram-1 {
+		return text
+	}
+	type span struct{ start, end int }
+	var spans []span
+	for at := 0; at+gram <= len(text); at += f.stride {
+		key, word, bit := keyAt(text, at)
+		if f.seen[word]&bit == 0 {
+			continue
+		}
+		for _, p := range f.places[key] {
+			if start := at - p.offset; start >= 0 && strings.HasPrefix(text[start:], p.form) {
+				spans = append(spans, span{start, start + len(p.form)})
+			}
+		}
+	}
+	if len(spans) == 0 {
+		return text
+	}
+	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
+	var masked strings.Builder
+	done := 0
+	for _, s := range spans {
+		if s.start >= done {
+			masked.WriteString(text[done:s.start])
+			masked.WriteString(Masked)
+		}
+		done = max(done, s.end)
+	}
+	masked.WriteString(text[done:])
+	return masked.String()
+}
