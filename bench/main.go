@@ -21,10 +21,15 @@ type suite struct {
 
 var suites = []suite{
 	{"run", benchRun},
+	{"broker", benchBroker},
+	{"import", benchImport},
 	{"cold", benchCold},
 }
 
-var only = flag.String("only", "", "run only the suites whose names match this `pattern`")
+var (
+	only   = flag.String("only", "", "run only the suites whose names match this `pattern`")
+	server = flag.Bool("serve", false, "be the server that a suite calls")
+)
 
 func main() {
 	flag.Parse()
@@ -38,6 +43,9 @@ func main() {
 }
 
 func run(ctx context.Context) error {
+	if *server {
+		return serve()
+	}
 	wanted, err := regexp.Compile(*only)
 	if err != nil {
 		return err

@@ -16,6 +16,8 @@ func seconds(amount float64) string {
 	return fmt.Sprintf("%.3g ms", amount*1e3)
 }
 
+func megabytes(amount float64) string { return fmt.Sprintf("%.3g MB", amount/1e6) }
+
 // row is one figure beside its baseline.
 type row struct {
 	figure         string
@@ -32,6 +34,10 @@ type target func(r row) (text string, met bool)
 
 func ratioAtMost(limit float64) target {
 	return func(r row) (string, bool) { return fmt.Sprintf("ratio <= %g", limit), r.ours/r.baseline <= limit }
+}
+
+func atMost(limit float64) target {
+	return func(r row) (string, bool) { return "<= " + r.unit(limit), r.ours <= limit }
 }
 
 func addsAtMost(limit float64) target {

@@ -1,0 +1,171 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"remit.dev/remit/internal/broker"
+	"remit.dev/remit/internal/local"
+	"remit.dev/remit/internal/manifest"
+)
+
+//go:embed manifests/broker.yaml
+var brokerManifests string
+
+// direct makes a call as a Go program would without Remit, and decodes its reply.
+type direct func(ctx context.Context, size int) (any, error)
+
+// benchBroker times a call through the broker, with its schema, constraint, masking and observation,
+// beside the same call made directly.
+func benchBroker(ctx context.Context) (rows []row, err error) {
+	url, stop, err := startServer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	dir, err := os.MkdirTemp("", "bench-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	for _, size := range replySizes {
+		if err := os.WriteFile(filepath.Join(dir, fmt.Sprint(size)), issues(size), 0o600); err != nil {
+			return nil, err
+		}
+	}
+	session, err := open(ctx, strings.ReplaceAll(brokerManifests, "http://server", url), dir)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, session.Close()) }()
+	client, err := mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil).Connect(ctx, &mcp.StreamableClientTransport{Endpoint: url + "/mcp"}, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer client.Close()
+
+	for _, m := range []struct {
+		name   string
+		direct direct
+	}{{"http", directHTTP(url)}, {"mcp", directMCP(client)}, {"cli", directCLI(dir)}} {
+		more, err := compareCalls(ctx, session.Broker, m.name, m.direct)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", m.name, err)
+		}
+		rows = append(rows, more...)
+	}
+	script, err := race(51, func() (time.Duration, error) {
+		// A script that follows another at once would be timed with the clearing up after that one.
+		time.Sleep(50 * time.Millisecond)
+		return timed(func() error { return call(ctx, session.Broker, "script", 1) })()
+	})
+	if err != nil {
+		return nil, err
+	}
+	return append(rows, row{figure: "script, from its start to its result", unit: seconds, ours: script[0].median(), target: atMost(0.02)}), nil
+}
+
+func compareCalls(ctx context.Context, b *broker.Broker, mechanism string, direct direct) ([]row, error) {
+	works := func(size int) (ours, theirs func() error) {
+		return func() error { return call(ctx, b, mechanism, size) }, func() error { _, err := direct(ctx, size); return err }
+	}
+	ours, theirs := works(replySizes[0])
+	small, err := race(2001, timed(ours), timed(theirs))
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs = works(replySizes[1])
+	var ourBytes, theirBytes uint64
+	large, err := race(15, weighed(ours, &ourBytes), weighed(theirs, &theirBytes))
+	if err != nil {
+		return nil, err
+	}
+	return []row{
+		{mechanism + " call, 1 KB", seconds, small[0].median(), small[1].median(), "direct", addsAtMost(0.0001)},
+		{mechanism + " call, 10 MB", seconds, large[0].median(), large[1].median(), "direct", ratioAtMost(1.25)},
+		{mechanism + " call, 10 MB, memory", megabytes, float64(ourBytes), float64(theirBytes), "direct", atMost(4 * float64(replySizes[1]))},
+	}, nil
+}
+
+// weighed times work from a clean heap, and notes all that it allocates, which bounds its peak from above.
+func weighed(work func() error, allocated *uint64) arm {
+	return func() (time.Duration, error) {
+		var before, after runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&before)
+		took, err := timed(work)()
+		runtime.ReadMemStats(&after)
+		*allocated = after.TotalAlloc - before.TotalAlloc
+		return took, err
+	}
+}
+
+func call(ctx context.Context, b *broker.Broker, capability string, size int) error {
+	answer, err := b.Call(ctx, broker.Call{Capability: capability, Input: map[string]any{"size": size}})
+	if list, _ := answer.Value.([]any); err == nil && len(list) == 0 {
+		return fmt.Errorf("%s gave no list", capability)
+	}
+	return err
+}
+
+// open returns the broker of the one contract of some manifests.
+func open(ctx context.Context, manifests, workspace string) (*local.Session, error) {
+	set, problems := manifest.Load([]string{"-"}, strings.NewReader(manifests), "default")
+	if len(problems) > 0 {
+		return nil, errors.New(problems[0].String())
+	}
+	return local.Index(set).Open(ctx, "default", &set.Contracts[0].Spec, local.Options{Workspace: workspace})
+}
+
+func decode(data []byte, err error) (v any, _ error) {
+	if err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal(data, &v)
+	return v, err
+}
+
+func directHTTP(url string) direct {
+	return func(ctx context.Context, size int) (any, error) {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, fmt.Sprint(url, "/", size), nil)
+		if err != nil {
+			return nil, err
+		}
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return nil, err
+		}
+		defer response.Body.Close()
+		return decode(io.ReadAll(response.Body))
+	}
+}
+
+func directMCP(client *mcp.ClientSession) direct {
+	return func(ctx context.Context, size int) (any, error) {
+		result, err := client.CallTool(ctx, &mcp.CallToolParams{Name: "issues", Arguments: sized{size}})
+		if err != nil {
+			return nil, err
+		}
+		text, _ := result.Content[0].(*mcp.TextContent)
+		return decode([]byte(text.Text), nil)
+	}
+}
+
+func directCLI(dir string) direct {
+	return func(ctx context.Context, size int) (any, error) {
+		return decode(exec.CommandContext(ctx, "cat", filepath.Join(dir, fmt.Sprint(size))).Output())
+	}
+}
