@@ -53,8 +53,8 @@ func (a *Adapter) Prepare(ctx context.Context, request *adapter.Request) (adapte
 		return newPager(c, binding.Paging)
 	}
 	return func(ctx context.Context) (adapter.Reply, error) {
-		reply, _, err := c.exchange(ctx, c.address())
-		return adapter.Reply{Whole: reply, Default: reply["body"]}, err
+		got, err := c.exchange(ctx, c.address())
+		return adapter.Reply{Whole: got.reply, Default: got.reply["body"]}, err
 	}, nil
 }
 
@@ -72,25 +72,33 @@ func addQuery(address *url.URL, query url.Values) {
 	address.RawQuery += query.Encode()
 }
 
-// exchange sends one request, and returns its reply with the response, whose body has been closed.
-func (c *call) exchange(ctx context.Context, address *url.URL) (map[string]any, *http.Response, error) {
+// answer is the reply to one request, with its Link headers and the URL that redirects led to.
+type answer struct {
+	reply map[string]any
+	links []string
+	url   *url.URL
+}
+
+// exchange sends one request.
+func (c *call) exchange(ctx context.Context, address *url.URL) (answer, error) {
 	ctx, delivery := remote.Deliver(ctx, c.once)
 	request, err := http.NewRequestWithContext(ctx, c.method, address.String(), bytes.NewReader(c.body))
 	if err != nil {
-		return nil, nil, adapter.NotSentf("executor %q: %w", c.endpoint.Executor, err)
+		return answer{}, adapter.NotSentf("executor %q: %w", c.endpoint.Executor, err)
 	}
 	request.Header = c.header
 	response, err := c.endpoint.Client.Do(request)
 	if err != nil {
-		return nil, nil, adapter.Unanswered(ctx, c.endpoint, delivery, err)
+		return answer{}, adapter.Unanswered(ctx, c.endpoint, delivery, err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode/100 != 2 {
-		return nil, nil, adapter.Refused(response.StatusCode, c.complaint(response))
+		return answer{}, adapter.Refused(response.StatusCode, c.complaint(response))
 	}
 	body, err := c.bodyOf(ctx, response)
 	if err != nil {
-		return nil, nil, fmt.Errorf("executor %q answered %d, but %w", c.endpoint.Executor, response.StatusCode, err)
+		return answer{}, fmt.Errorf("executor %q answered %d, but %w", c.endpoint.Executor, response.StatusCode, err)
 	}
-	return map[string]any{"status": response.StatusCode, "headers": headersOf(response), "body": body}, response, nil
+	reply := map[string]any{"status": response.StatusCode, "headers": headersOf(response), "body": body}
+	return answer{reply: reply, links: response.Header.Values("Link"), url: response.Request.URL}, nil
 }

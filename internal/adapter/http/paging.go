@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"strings"
 
@@ -40,17 +39,17 @@ func (p *pager) send(ctx context.Context) (adapter.Reply, error) {
 	all, seen := []any{}, map[string]bool{}
 	for page, address := 1, p.address(); ; page++ {
 		seen[value.Digest(address.String())] = true
-		reply, response, err := p.exchange(ctx, address)
+		got, err := p.exchange(ctx, address)
 		if err != nil {
 			return adapter.Reply{}, fmt.Errorf("page %d: %w", page, err)
 		}
-		items, next, err := p.turn(ctx, reply, response)
+		items, next, err := p.turn(ctx, got)
 		switch all = append(all, items...); {
 		case err != nil:
 			return adapter.Reply{}, adapter.Answeredf("page %d: %w", page, err)
 		case next == nil:
-			reply["body"] = all
-			return adapter.Reply{Whole: reply, Default: all}, nil
+			got.reply["body"] = all
+			return adapter.Reply{Whole: got.reply, Default: all}, nil
 		case seen[value.Digest(next.String())]:
 			return adapter.Reply{}, adapter.Answeredf("page %d leads back to a page that was read already", page)
 		case page >= int(cmp.Or(p.spec.MaxPages, defaultMaxPages)):
@@ -61,16 +60,16 @@ func (p *pager) send(ctx context.Context) (adapter.Reply, error) {
 }
 
 // turn returns a page's items, and the address of the next if there is one.
-func (p *pager) turn(ctx context.Context, reply map[string]any, response *http.Response) (items []any, next *url.URL, err error) {
+func (p *pager) turn(ctx context.Context, got answer) (items []any, next *url.URL, err error) {
 	if p.cursor != nil {
-		next, err = p.byCursor(ctx, reply)
+		next, err = p.byCursor(ctx, got.reply)
 	} else {
-		next, err = p.byLink(response)
+		next, err = p.byLink(got)
 	}
 	if err != nil {
 		return nil, nil, err
 	}
-	v, err := p.apply(ctx, p.items, reply)
+	v, err := p.apply(ctx, p.items, got.reply)
 	if err != nil {
 		return nil, nil, fmt.Errorf("http.paging.items: %w", err)
 	}
@@ -95,12 +94,12 @@ func (p *pager) byCursor(ctx context.Context, reply map[string]any) (*url.URL, e
 	return p.address(), nil
 }
 
-func (p *pager) byLink(response *http.Response) (*url.URL, error) {
-	target, found, err := nextLink(strings.Join(response.Header.Values("Link"), ","))
+func (p *pager) byLink(got answer) (*url.URL, error) {
+	target, found, err := nextLink(strings.Join(got.links, ","))
 	if !found {
 		return nil, err
 	}
-	next, err := response.Request.URL.Parse(target)
+	next, err := got.url.Parse(target)
 	if err != nil {
 		return nil, fmt.Errorf("its next link is not a URL: %w", errors.Unwrap(err))
 	}
