@@ -1,14 +1,12 @@
-// Package mcp is the adapter that calls the tools of MCP servers.
+// Package mcp is the adapter that calls the tools of MCP servers, over stdio or streamable HTTP.
+//
+// It frames the protocol's messages itself. The SDK's client decodes a result several times and rounds its
+// integers, can't say whether a request left, and sends some requests again unasked.
 package mcp
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"sync"
-
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"remit.dev/remit/internal/adapter"
 	"remit.dev/remit/internal/expr"
@@ -16,90 +14,150 @@ import (
 	"remit.dev/remit/internal/value"
 )
 
-// Adapter calls the tools of one Executor's server, which it starts, and starts again if it ends.
+// Adapter calls the tools of one Executor's server, in one session, which it opens again if it ends.
 type Adapter struct {
-	container *adapter.Container
-	command   []string
+	executor string
+	dial     func(receive receiver) (wire, error)
+	// release frees what outlasts a session.
+	release func()
 
-	// life ends every server that the adapter has started.
-	life    context.Context
-	close   context.CancelFunc
-	running sync.WaitGroup
-	// current is a lock that a caller can stop waiting for, around the latest server, which may be nil.
-	current chan *server
+	life context.Context
+	end  context.CancelFunc
+	// current is a lock that a caller can stop waiting for, around the latest session, which may be nil.
+	current chan *session
 }
 
-// New returns the adapter of a stdio server.
-func New(container *adapter.Container, command []string) *Adapter {
-	a := &Adapter{container: container, command: command, current: make(chan *server, 1)}
-	a.life, a.close = context.WithCancel(context.Background())
+func newAdapter(executor string) *Adapter {
+	a := &Adapter{executor: executor, current: make(chan *session, 1)}
+	a.life, a.end = context.WithCancel(context.Background())
 	a.current <- nil
 	return a
 }
 
-// Close ends the server, and waits for that: a host that exited first would leave the server's children.
-func (a *Adapter) Close() {
-	a.close()
-	// Once the lock has been free, no server is starting, and none can.
-	a.current <- <-a.current
-	a.running.Wait()
+// New returns the adapter of a stdio server.
+func New(container *adapter.Container, command []string) *Adapter {
+	a, l := newAdapter(container.Executor), &launcher{container: container, command: command}
+	a.dial = func(receive receiver) (wire, error) { return l.launch(a.life, receive) }
+	// A host that exited before the server would leave the server's children.
+	a.release = l.running.Wait
+	return a
 }
 
-// Warm starts the server ahead of the first call, which reports any failure by trying again.
-func (a *Adapter) Warm(ctx context.Context) { _, _ = a.server(ctx) }
+// NewRemote returns the adapter of a server that speaks streamable HTTP. Closing it closes the endpoint.
+func NewRemote(endpoint *remote.Endpoint) *Adapter {
+	a := newAdapter(endpoint.Executor)
+	a.dial = func(receive receiver) (wire, error) {
+		return &streamable{endpoint: endpoint, receive: receive}, nil
+	}
+	a.release = endpoint.Close
+	return a
+}
 
-func (a *Adapter) server(ctx context.Context) (s *server, err error) {
-	select {
-	case s = <-a.current:
-	case <-ctx.Done():
-		return nil, adapter.NotSentf("the MCP server of executor %q is still starting: %w", a.container.Executor, context.Cause(ctx))
+// Close ends the session, and a stdio server with it.
+func (a *Adapter) Close() {
+	a.end()
+	// Once the lock has been free, no session is opening, and none can.
+	if s := <-a.current; s != nil {
+		s.close()
 	}
-	if s == nil || s.ended() {
-		s, err = a.start(ctx)
-	}
-	a.current <- s
-	return s, err
+	a.current <- nil
+	a.release()
+}
+
+// Warm opens the session ahead of the first call, which reports any failure by trying again.
+func (a *Adapter) Warm(ctx context.Context) { _ = a.use(ctx, func(*session) error { return nil }) }
+
+// Tools returns every page of tools/list.
+func (a *Adapter) Tools(ctx context.Context) (tools []map[string]any, err error) {
+	err = a.use(ctx, func(s *session) error {
+		listed, err := s.list(ctx)
+		for _, t := range listed {
+			if t.unusable == nil {
+				tools = append(tools, t.fields)
+			}
+		}
+		return err
+	})
+	return tools, err
 }
 
 // Prepare fills in a binding's arguments.
 func (a *Adapter) Prepare(ctx context.Context, request *adapter.Request) (adapter.Send, error) {
-	binding, vars := request.Binding, request.Vars
-	arguments, _ := vars.ResolveName(expr.Input)
-	if binding.MCP.Arguments != nil {
+	var arguments any = request.Input
+	if template := request.Binding.MCP.Arguments; template != nil {
 		var err error
-		if arguments, err = expr.Expand(ctx, value.Of(binding.MCP.Arguments), vars); err != nil {
+		if arguments, err = expr.Expand(ctx, value.Of(template), request.Vars); err != nil {
 			return nil, err
 		}
 	}
-	return func(ctx context.Context) (adapter.Reply, error) {
-		return a.call(ctx, &sdk.CallToolParams{Name: binding.MCP.Tool, Arguments: arguments})
+	return func(ctx context.Context) (r adapter.Reply, err error) {
+		err = a.use(ctx, func(s *session) (err error) {
+			r, err = s.call(ctx, request, arguments)
+			return err
+		})
+		return r, err
 	}, nil
 }
 
-func (a *Adapter) call(ctx context.Context, params *sdk.CallToolParams) (adapter.Reply, error) {
-	s, err := a.server(ctx)
-	if err != nil {
-		return adapter.Reply{}, err
+// use does work in the session. A server that has forgotten the session has done nothing, so the work is
+// then done in a new one.
+func (a *Adapter) use(ctx context.Context, work func(*session) error) error {
+	for again := true; ; again = false {
+		s, err := a.session(ctx)
+		if err != nil {
+			return err
+		}
+		err = work(s)
+		s.users.Done()
+		if !errors.Is(err, errForgotten) {
+			return err
+		}
+		if !again {
+			return adapter.NotSentf("executor %q: %w, though it was new; if the server has replicas, route each session to one", a.executor, err)
+		}
 	}
-	tapped, result := tap(ctx)
-	_, err = s.session.CallTool(tapped, params)
-	if err == nil && *result == nil {
-		return adapter.Reply{}, fmt.Errorf("tool %q answered without a finished result", params.Name)
-	}
-	if err == nil {
-		return reply(params.Name, *result, a.container.Secrets.Mask)
-	}
-	if ctx.Err() != nil {
-		return adapter.Reply{}, context.Cause(ctx)
-	}
-	if s.ended() {
-		return adapter.Reply{}, s.why()
-	}
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok {
-		return adapter.Reply{}, adapter.Answeredf("tool %q: %s (MCP error %d)", params.Name, refusal.Message, refusal.Code)
-	}
-	return adapter.Reply{}, err
 }
 
-// NewRemote returns the adapter of a remote server.
-func NewRemote(*remote.Endpoint) *Adapter { panic("draft") }
+// session returns a session that works, with the caller counted among its users.
+func (a *Adapter) session(ctx context.Context) (*session, error) {
+	var s *session
+	select {
+	case s = <-a.current:
+	case <-ctx.Done():
+		return nil, adapter.NotSentf("the MCP server of executor %q is still starting: %w", a.executor, context.Cause(ctx))
+	}
+	defer func() { a.current <- s }()
+	if s == nil || s.retired != nil || s.wire.ended() || s.wire.outdated() {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(a.life, cancel)()
+		if s != nil {
+			if err := s.retire(ctx); err != nil {
+				return nil, adapter.NotSentf("the MCP server of executor %q has a new credential, and is ending its calls: %w", a.executor, err)
+			}
+		}
+		var err error
+		if s, err = a.open(ctx); err != nil {
+			return nil, adapter.NotSentf("opening an MCP session: %w", err)
+		}
+	}
+	s.users.Add(1)
+	return s, nil
+}
+
+func (a *Adapter) open(ctx context.Context) (s *session, err error) {
+	if a.life.Err() != nil {
+		return nil, errClosed
+	}
+	s = newSession(a.life, a.executor)
+	if s.wire, err = a.dial(s.receive); err != nil {
+		s.end()
+		return nil, err
+	}
+	close(s.dialled)
+	if err := s.open(ctx); err != nil {
+		s.close()
+		return nil, err
+	}
+	return s, nil
+}

@@ -6,95 +6,70 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"sync"
 	"time"
-
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"remit.dev/remit/internal/adapter"
 	"remit.dev/remit/internal/shim"
 )
 
 const (
-	// lastWithHandshake is the last version of the protocol that opens with `initialize`.
-	lastWithHandshake = "2025-11-25"
-
 	stderrKept = 2 << 10
 	// exitWait is how long a server that has closed its output is given to exit, and so to say why.
 	exitWait = time.Second
 )
 
-// server is one process of a stdio server, and its one session.
-type server struct {
-	session *sdk.ClientSession
-	conn    *stdio
-	// why waits for the process to end, and explains that.
-	why func() error
+// launcher starts the processes of a stdio server, one for each session.
+type launcher struct {
+	container *adapter.Container
+	command   []string
+	running   sync.WaitGroup
 }
 
-func (s *server) ended() bool { return s.conn.failure() != nil }
-
-// start opens with the handshake, which a server of any age either takes or refuses with an error. An
-// older server that is sent server/discover first may exit, or never answer.
-func (a *Adapter) start(ctx context.Context) (*server, error) {
-	s, err := a.launch(ctx, lastWithHandshake)
-	if _, refused := errors.AsType[*jsonrpc.Error](err); refused {
-		s, err = a.launch(ctx, "")
-	}
-	if err != nil {
-		return nil, adapter.NotSentf("starting the MCP server: %w", err)
-	}
-	return s, nil
-}
-
-func (a *Adapter) launch(ctx context.Context, version string) (*server, error) {
-	life, kill := context.WithCancel(a.life)
-	process, err := a.container.Start(life, a.command, nil)
+func (l *launcher) launch(life context.Context, receive receiver) (wire, error) {
+	// Start reports a Secret that is missing.
+	env, _ := l.container.Secrets.Environment(l.container.Env)
+	life, kill := context.WithCancel(life)
+	process, err := l.container.Start(life, l.command, nil)
 	if err != nil {
 		kill()
 		return nil, err
 	}
-	a.running.Go(func() { _, _ = process.Wait() })
-	s := &server{conn: newStdio(process, func() { time.AfterFunc(exitWait, kill) })}
-	said := make(chan struct{})
-	var stderr string
-	go func() {
-		defer close(said)
-		stderr = tail(process.Stderr)
-	}()
-	s.why = func() error {
-		if cause := s.conn.failure(); errors.Is(cause, adapter.ErrTooLarge) {
-			return cause
-		}
-		exit, err := process.Wait()
-		<-said
-		return a.explain(exit, err, stderr)
-	}
+	l.running.Go(func() { _, _ = process.Wait() })
+	stderr := make(chan string, 1)
+	go func() { stderr <- tail(process.Stderr) }()
 
-	// Neither roots nor sampling is offered: a server gets what its Executor gives it.
-	client := sdk.NewClient(&sdk.Implementation{Name: "remit", Version: "v1alpha1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
-	s.session, err = client.Connect(ctx, s.conn, &sdk.ClientSessionOptions{ProtocolVersion: version})
-	if err == nil {
-		return s, nil
+	s := newStdio(process.Stdin)
+	s.kill = func() {
+		kill()
+		_, _ = process.Wait()
 	}
-	defer kill()
-	switch cause := s.conn.failure(); {
-	case ctx.Err() != nil:
-		return nil, fmt.Errorf("executor %q: %w", a.container.Executor, context.Cause(ctx))
-	case cause != nil && !errors.Is(cause, errHungUp):
-		return nil, s.why()
-	default:
-		return nil, fmt.Errorf("executor %q: %w", a.container.Executor, err)
+	s.rotated = func() bool {
+		now, err := l.container.Secrets.Environment(l.container.Env)
+		return err != nil || !slices.Equal(now, env)
 	}
+	s.hangUp = sync.OnceFunc(func() { time.AfterFunc(exitWait, kill) })
+	go func() {
+		defer kill()
+		err := s.read(process.Stdout, receive)
+		if !errors.Is(err, adapter.ErrTooLarge) {
+			exit, failed := process.Wait()
+			err = l.explain(exit, failed, <-stderr)
+		}
+		s.why = err
+		close(s.over)
+	}()
+	return s, nil
 }
 
-func (a *Adapter) explain(exit shim.Exit, err error, stderr string) error {
+func (l *launcher) explain(exit shim.Exit, err error, stderr string) error {
 	if errors.Is(err, context.Canceled) {
-		err = fmt.Errorf("%s, the server of executor %q, closed its output", a.command[0], a.container.Executor)
+		err = fmt.Errorf("%s, the server of executor %q, closed its output", l.command[0], l.container.Executor)
 	}
-	err = cmp.Or(a.container.Died(a.command[0], exit, err),
-		fmt.Errorf("%s, the server of executor %q, exited with code %d", a.command[0], a.container.Executor, exit.Code))
+	err = cmp.Or(l.container.Died(l.command[0], exit, err),
+		fmt.Errorf("%s, the server of executor %q, exited with code %d", l.command[0], l.container.Executor, exit.Code))
 	if stderr == "" {
 		return err
 	}

@@ -3,157 +3,123 @@ package mcp
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"slices"
 	"sync"
-
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
-	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"sync/atomic"
 
 	"remit.dev/remit/internal/adapter"
-	"remit.dev/remit/internal/shim"
 	"remit.dev/remit/internal/value"
 )
 
-var errHungUp = errors.New("the session was closed")
-
-// stdio carries a session over a process's standard streams. It stands in for the SDK's own transport so
-// that a tool's result is decoded once, with its integers whole, and so that a server which logs to its
-// standard output still works.
+// stdio is the wire over a process's standard streams.
 type stdio struct {
-	process *shim.Process
-	lines   *bufio.Reader
-	hangUp  func()
+	stdin   io.Writer
 	writing chan struct{}
+	// waiting has a channel for the response to each open request.
+	waiting sync.Map
+	broken  atomic.Bool
+	// over is closed once why says how the process ended.
+	over chan struct{}
+	why  error
 
-	mu     sync.Mutex
-	taps   map[jsonrpc.ID]*map[string]any
-	failed error
+	// hangUp ends the process soon, and kill at once.
+	hangUp, kill func()
+	rotated      func() bool
 }
 
-func newStdio(process *shim.Process, hangUp func()) *stdio {
-	return &stdio{
-		process: process, lines: bufio.NewReaderSize(process.Stdout, 64<<10), hangUp: sync.OnceFunc(hangUp),
-		writing: make(chan struct{}, 1), taps: map[jsonrpc.ID]*map[string]any{},
-	}
+func newStdio(stdin io.Writer) *stdio {
+	return &stdio{stdin: stdin, writing: make(chan struct{}, 1), over: make(chan struct{})}
 }
 
-type tapKey struct{}
+func (*stdio) isHTTP() bool     { return false }
+func (s *stdio) ended() bool    { return s.broken.Load() }
+func (s *stdio) outdated() bool { return s.rotated() }
+func (s *stdio) close(string)   { s.kill() }
 
-// tap makes the result of a call that is sent with the returned context appear in the returned place.
-func tap(ctx context.Context) (context.Context, *map[string]any) {
-	result := new(map[string]any)
-	return context.WithValue(ctx, tapKey{}, result), result
-}
+// overhear has nothing to open: all that the server says comes on the one stream.
+func (*stdio) overhear(context.Context, string, func()) {}
 
-func (s *stdio) Connect(context.Context) (sdk.Connection, error) { return s, nil }
-
-func (*stdio) SessionID() string { return "" }
-
-func (s *stdio) Close() error {
-	_ = s.fail(errHungUp)
-	return s.process.Stdin.Close()
-}
-
-// fail keeps the first cause for which the connection ended.
-func (s *stdio) fail(err error) error {
+func (s *stdio) fail() {
+	s.broken.Store(true)
 	s.hangUp()
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.failed == nil {
-		s.failed = err
-	}
-	return err
 }
 
-func (s *stdio) failure() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.failed
-}
-
-func (s *stdio) Write(ctx context.Context, message jsonrpc.Message) error {
-	line, err := jsonrpc.EncodeMessage(message)
-	if err != nil {
-		return err
+func (s *stdio) send(ctx context.Context, m *message) (object, error) {
+	answer := make(chan object, 1)
+	if m.id != 0 {
+		s.waiting.Store(m.id, answer)
+		defer s.waiting.Delete(m.id)
 	}
-	request, _ := message.(*jsonrpc.Request)
-	if result, ok := ctx.Value(tapKey{}).(*map[string]any); ok && request != nil && request.IsCall() {
-		s.mu.Lock()
-		s.taps[request.ID] = result
-		s.mu.Unlock()
-	}
-
 	// A server that has stopped reading must not hold the caller past its deadline.
 	select {
 	case s.writing <- struct{}{}:
 	case <-ctx.Done():
-		return ctx.Err()
+		return nil, adapter.NotSentf("the MCP server has not read its earlier requests: %w", context.Cause(ctx))
 	}
-	written := make(chan error, 1)
 	go func() {
 		defer func() { <-s.writing }()
-		_, err := s.process.Stdin.Write(append(line, '\n'))
-		if err != nil {
-			err = s.fail(err)
+		if _, err := s.stdin.Write(append(m.body, '\n')); err != nil {
+			s.fail()
+		} else if m.id == 0 {
+			answer <- nil
 		}
-		written <- err
 	}()
 	select {
-	case err := <-written:
-		return err
+	case response := <-answer:
+		return response, nil
 	case <-ctx.Done():
-		return ctx.Err()
+		return nil, context.Cause(ctx)
+	case <-s.over:
+		if len(answer) > 0 {
+			return <-answer, nil
+		}
+		return nil, s.why
 	}
 }
 
-func (s *stdio) Read(context.Context) (jsonrpc.Message, error) {
-	for {
-		line, err := s.readLine()
+// read passes over lines that are not messages, so that a server which logs to its standard output still works.
+func (s *stdio) read(stdout io.Reader, receive receiver) error {
+	defer s.fail()
+	for lines := bufio.NewReaderSize(stdout, 64<<10); ; {
+		line, err := readLine(lines, adapter.MaxReply)
 		if err != nil {
-			return nil, s.fail(err)
+			return err
 		}
 		decoded, _ := value.Decode(line)
-		fields, _ := decoded.(map[string]any)
-		if fields["jsonrpc"] == nil {
-			continue
-		}
-		if response := s.divert(fields); response != nil {
-			return response, nil
-		}
-		if message, err := jsonrpc.DecodeMessage(line); err == nil {
-			return message, nil
+		dispatch(decoded, receive, func(response object) {
+			id, _ := response["id"].(int)
+			found, _ := s.waiting.LoadAndDelete(id)
+			if answer, ok := found.(chan object); ok {
+				answer <- response
+			}
+		})
+	}
+}
+
+// dispatch sorts a message, or the batch of them that version 2025-03-26 allows.
+func dispatch(decoded any, receive, answer receiver) {
+	batch, ok := decoded.([]any)
+	if !ok {
+		batch = []any{decoded}
+	}
+	for _, one := range batch {
+		switch m, _ := one.(object); {
+		case m["jsonrpc"] == nil:
+		case m["method"] != nil:
+			receive(m)
+		default:
+			answer(m)
 		}
 	}
 }
 
-// divert hands a tool's finished result to its tap, and returns an empty one for the SDK.
-func (s *stdio) divert(fields map[string]any) *jsonrpc.Response {
-	number, ok := fields["id"].(int)
-	if !ok || fields["method"] != nil {
-		return nil
-	}
-	id, _ := jsonrpc.MakeID(float64(number))
-	s.mu.Lock()
-	place := s.taps[id]
-	delete(s.taps, id)
-	s.mu.Unlock()
-
-	result, ok := fields["result"].(map[string]any)
-	if place == nil || !ok || result["resultType"] == "input_required" {
-		return nil
-	}
-	*place = result
-	return &jsonrpc.Response{ID: id, Result: json.RawMessage(`{"content":[]}`)}
-}
-
-func (s *stdio) readLine() ([]byte, error) {
+func readLine(lines *bufio.Reader, limit int) ([]byte, error) {
 	var parts [][]byte
 	for size := 0; ; {
-		part, err := s.lines.ReadSlice('\n')
-		if size += len(part); size > adapter.MaxReply {
+		part, err := lines.ReadSlice('\n')
+		if size += len(part); size > limit {
 			return nil, adapter.ErrTooLarge
 		}
 		switch {
