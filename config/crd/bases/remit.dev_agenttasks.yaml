@@ -342,8 +342,9 @@ spec:
             - message: a task's spec is immutable, the order of its steps, constraints
                 and criteria too; to run something else, create a task with another
                 name
-              rule: '!has(self.contract) || !has(oldSelf.contract) || self.contract.plan.steps.map(x,
-                x.name) == oldSelf.contract.plan.steps.map(x, x.name) && (has(self.contract.constraints)
+              rule: '!has(self.contract) || !has(oldSelf.contract) || (has(self.contract.plan.steps)
+                ? self.contract.plan.steps.map(x, x.name) : []) == (has(oldSelf.contract.plan.steps)
+                ? oldSelf.contract.plan.steps.map(x, x.name) : []) && (has(self.contract.constraints)
                 ? self.contract.constraints.map(x, x.name) : []) == (has(oldSelf.contract.constraints)
                 ? oldSelf.contract.constraints.map(x, x.name) : []) && (has(self.contract.successCriteria)
                 ? self.contract.successCriteria.map(x, x.name) : []) == (has(oldSelf.contract.successCriteria)
