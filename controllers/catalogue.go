@@ -48,6 +48,14 @@ func (c catalogue) Executor(name string) *v1alpha1.Executor {
 	return nil
 }
 
+func (c catalogue) Model(name string) *v1alpha1.Model {
+	if model := new(v1alpha1.Model); c.has(name, model) {
+		return model
+	}
+	return nil
+}
+
+func (c catalogue) ModelNames() []string      { return c.names(&v1alpha1.ModelList{}) }
 func (c catalogue) ContractNames() []string   { return c.names(&v1alpha1.KnowledgeContractList{}) }
 func (c catalogue) CapabilityNames() []string { return c.names(&v1alpha1.CapabilityList{}) }
 func (c catalogue) ExecutorNames() []string   { return c.names(&v1alpha1.ExecutorList{}) }

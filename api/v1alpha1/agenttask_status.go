@@ -76,6 +76,10 @@ type AgentTaskStatus struct {
 	// +optional
 	Bindings []ChosenBinding `json:"bindings,omitempty"`
 
+	// Model is the Model that is tried first, and why.
+	// +optional
+	Model *ChosenModel `json:"model,omitempty"`
+
 	// Observations are the latest calls, in the order in which they were made.
 	// +optional
 	Observations []Observation `json:"observations,omitempty"`
@@ -88,7 +92,7 @@ type AgentTaskStatus struct {
 	// +optional
 	Result *apiextensionsv1.JSON `json:"result,omitempty"`
 
-	// Files are the binary contents that calls gave. `remit record --files` fetches them.
+	// Files are the task's artifacts, and the binary contents that calls gave. `remit record --files` fetches them.
 	// +optional
 	Files []File `json:"files,omitempty"`
 
@@ -113,6 +117,14 @@ type ChosenBinding struct {
 	// Mechanism is the binding's mechanism.
 	Mechanism Mechanism `json:"mechanism"`
 	// Reason says why this binding was picked, and why any before it was passed over.
+	Reason string `json:"reason"`
+}
+
+// ChosenModel is the Model that the resolver picked.
+type ChosenModel struct {
+	// Name is the Model's name.
+	Name string `json:"name"`
+	// Reason says why it was picked.
 	Reason string `json:"reason"`
 }
 
@@ -190,6 +202,31 @@ type Usage struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=2147483647
 	Calls int32 `json:"calls"`
+	// Turns is the number of answers that models gave.
+	// +optional
+	Turns int32 `json:"turns,omitempty"`
+
+	Tokens `json:",inline"`
+
+	// Cost is what they cost, if their Models have prices.
+	// +optional
+	Cost string `json:"cost,omitempty"`
+}
+
+// Tokens counts what models have read and written.
+type Tokens struct {
+	// InputTokens is all that they read, from a cache too.
+	// +optional
+	InputTokens int64 `json:"inputTokens"`
+	// OutputTokens is all that they wrote, reasoning too.
+	// +optional
+	OutputTokens int64 `json:"outputTokens"`
+	// CacheReadTokens is the part of the input that came from a cache.
+	// +optional
+	CacheReadTokens int64 `json:"cacheReadTokens,omitempty"`
+	// CacheWriteTokens is the part of the input that went into one.
+	// +optional
+	CacheWriteTokens int64 `json:"cacheWriteTokens,omitempty"`
 }
 
 // Omitted says what a task's record has and its status lacks.

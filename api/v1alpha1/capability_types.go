@@ -55,6 +55,12 @@ type CapabilitySpec struct {
 	// +optional
 	Output *apiextensionsv1.JSON `json:"output,omitempty"`
 
+	// View is a jq filter that makes what an agent reads of a call's value: a line for each thing that it
+	// gives. Scripts and criteria still get the whole value.
+	// +kubebuilder:validation:MaxLength=16384
+	// +optional
+	View string `json:"view,omitempty"`
+
 	// Examples are requests that this action answers.
 	// +kubebuilder:validation:MaxItems=64
 	// +optional

@@ -20,6 +20,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&Capability{}, &CapabilityList{},
 		&Executor{}, &ExecutorList{},
 		&KnowledgeContract{}, &KnowledgeContractList{},
+		&Model{}, &ModelList{},
 		&Record{}, &RecordList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)

@@ -55,6 +55,13 @@ type KnowledgeContractSpec struct {
 	// +kubebuilder:validation:MaxItems=64
 	// +optional
 	SuccessCriteria []Criterion `json:"successCriteria,omitempty"`
+
+	// Artifacts are files that a task hands back once it has a result, whatever the verdict.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Artifacts []Artifact `json:"artifacts,omitempty"`
 }
 
 // Preference is a way of ranking bindings.
@@ -95,13 +102,29 @@ type Budget struct {
 	// +optional
 	Calls int32 `json:"calls,omitempty"`
 
+	// Tokens counts all that models read and write, over every attempt. The default is 2000000.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000000000000
+	// +optional
+	Tokens int64 `json:"tokens,omitempty"`
+
+	// Cost counts what those tokens cost, at their Models' prices.
+	// +optional
+	Cost Money `json:"cost,omitempty"`
+
+	// Turns counts the answers asked of models. The default is 100.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=10000
+	// +optional
+	Turns int32 `json:"turns,omitempty"`
+
 	// Time is the running time, from the workspace's checkout to the last criterion. The default is 30m.
 	// +optional
 	Time Duration `json:"time,omitempty"`
 }
 
 // Plan is the way in which the work is done.
-// +kubebuilder:validation:ExactlyOneOf=steps;script
+// +kubebuilder:validation:ExactlyOneOf=steps;script;agent
 type Plan struct {
 	// Steps run as if in the order written. Reads that don't depend on each other overlap.
 	// +listType=map
@@ -117,6 +140,10 @@ type Plan struct {
 	// +kubebuilder:validation:MaxLength=262144
 	// +optional
 	Script string `json:"script,omitempty"`
+
+	// Agent has a model pick the calls.
+	// +optional
+	Agent *Agent `json:"agent,omitempty"`
 
 	// Result makes the result of steps: any JSON, with ${…} expressions in its strings. The default
 	// is the value of the last step.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -39,6 +40,12 @@ func run() error {
 	switch flag.Arg(0) {
 	case runner.PutCommand:
 		return workspace.Put(".", flag.Arg(1), os.Stdin)
+	case runner.GetCommand:
+		limit, err := strconv.ParseInt(flag.Arg(2), 10, 64)
+		if err != nil {
+			return err
+		}
+		return workspace.Get(".", flag.Arg(1), limit, os.Stdout)
 	case runner.UnpackCommand:
 		commit, err := workspace.Unpack(os.Stdin, ".")
 		fmt.Println(commit)

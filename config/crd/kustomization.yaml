@@ -3,4 +3,5 @@ resources:
   - bases/remit.dev_capabilities.yaml
   - bases/remit.dev_executors.yaml
   - bases/remit.dev_knowledgecontracts.yaml
+  - bases/remit.dev_models.yaml
   - bases/remit.dev_records.yaml

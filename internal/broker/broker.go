@@ -26,6 +26,8 @@ type Workspace interface {
 	Confine(ctx context.Context, paths []string) error
 	// Put adds a file.
 	Put(ctx context.Context, path string, content io.Reader) error
+	// Get returns the content of a file, unless it has more than limit bytes.
+	Get(ctx context.Context, path string, limit int64) (string, error)
 }
 
 // Config is what a broker works with.

@@ -41,6 +41,7 @@ type Files struct {
 	contracts    objects[*v1alpha1.KnowledgeContract]
 	capabilities objects[*v1alpha1.Capability]
 	executors    objects[*v1alpha1.Executor]
+	models       objects[*v1alpha1.Model]
 	secrets      objects[*corev1.Secret]
 }
 
@@ -48,7 +49,7 @@ type Files struct {
 func Index(set *manifest.Set) *Files {
 	return &Files{
 		Set: set, contracts: collect(set.Contracts), capabilities: collect(set.Capabilities),
-		executors: collect(set.Executors), secrets: collect(set.Secrets),
+		executors: collect(set.Executors), models: collect(set.Models), secrets: collect(set.Secrets),
 	}
 }
 
@@ -67,6 +68,10 @@ func (c catalogue) Capability(name string) *v1alpha1.Capability {
 	return c.capabilities[c.namespace][name]
 }
 func (c catalogue) Executor(name string) *v1alpha1.Executor { return c.executors[c.namespace][name] }
+
+func (c catalogue) Model(name string) *v1alpha1.Model { return c.models[c.namespace][name] }
+
+func (c catalogue) ModelNames() []string { return slices.Collect(maps.Keys(c.models[c.namespace])) }
 
 func (c catalogue) ContractNames() []string {
 	return slices.Collect(maps.Keys(c.contracts[c.namespace]))

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/run"
@@ -92,4 +93,10 @@ func remove(dir string) error {
 		return nil
 	})
 	return os.RemoveAll(dir)
+}
+
+func (f folder) Get(_ context.Context, path string, limit int64) (string, error) {
+	var content strings.Builder
+	err := workspace.Get(f.Dir, path, limit, &content)
+	return content.String(), err
 }

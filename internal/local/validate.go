@@ -29,6 +29,9 @@ func (f *Files) Validate(references bool) []manifest.Problem {
 	for _, executor := range f.Executors {
 		report(executor, resolver.Executor(executor))
 	}
+	for _, model := range f.Models {
+		report(model, resolver.Model(model))
+	}
 	for i, found := range each(f.Capabilities, f.checkCapability) {
 		report(f.Capabilities[i], found)
 	}
@@ -77,6 +80,9 @@ func (f *Files) missing(namespace string, p resolver.Problem) bool {
 		return p.Needs != "" && !f.Rejected("Executor", namespace, p.Needs)
 	case v1alpha1.ReasonCapabilityNotFound:
 		return p.Field != "spec.contractRef.name" && !f.Rejected("Capability", namespace, p.Needs)
+	case v1alpha1.ReasonModelNotFound:
+		// Models are often kept apart from contracts, so only one that is named must be here.
+		return p.Needs != "" && p.Field != "spec.contractRef.name" && !f.Rejected("Model", namespace, p.Needs)
 	case v1alpha1.ReasonContractNotFound:
 		return !f.Rejected("KnowledgeContract", namespace, p.Needs)
 	default:

@@ -24,6 +24,7 @@ import (
 type Set struct {
 	Executors    []*v1alpha1.Executor
 	Capabilities []*v1alpha1.Capability
+	Models       []*v1alpha1.Model
 	Contracts    []*v1alpha1.KnowledgeContract
 	Tasks        []*v1alpha1.AgentTask
 	// Secrets have their stringData merged into Data.

@@ -51,7 +51,7 @@ func (o *Outline) Admit(line []byte, now time.Time) (Entry, error) {
 }
 
 func (e Entry) parts() (n int) {
-	for _, has := range []bool{e.Checkout != nil, e.Intent != nil, e.Observation != nil, e.File != nil, e.Result != nil, e.Criterion != nil, e.End != nil} {
+	for _, has := range []bool{e.Checkout != nil, e.Intent != nil, e.Observation != nil, e.Turn != nil, e.File != nil, e.Result != nil, e.Criterion != nil, e.End != nil} {
 		if has {
 			n++
 		}

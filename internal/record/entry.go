@@ -39,6 +39,7 @@ type Entry struct {
 	Checkout    *Checkout                 `json:"checkout,omitempty"`
 	Intent      *Intent                   `json:"intent,omitempty"`
 	Observation *Observation              `json:"observation,omitempty"`
+	Turn        *Turn                     `json:"turn,omitempty"`
 	File        *File                     `json:"file,omitempty"`
 	Result      *Result                   `json:"result,omitempty"`
 	Criterion   *v1alpha1.CriterionStatus `json:"criterion,omitempty"`
@@ -100,6 +101,43 @@ type Fault struct {
 	Message  string          `json:"message"`
 	// Drift is true if the call was not sent because the tool differs from the binding's pin.
 	Drift bool `json:"drift,omitempty"`
+}
+
+// Turn is one answer of a model, or one failure to get it.
+type Turn struct {
+	Model    string          `json:"model"`
+	Duration metav1.Duration `json:"duration"`
+
+	v1alpha1.Tokens
+
+	// Estimated is true if the server did not say how many tokens it used.
+	Estimated bool    `json:"estimated,omitempty"`
+	Cost      float64 `json:"cost,omitempty"`
+	// Said is what the model wrote, or the start of that.
+	Said string `json:"said,omitempty"`
+	// Fault is why there is no answer.
+	Fault string `json:"fault,omitempty"`
+}
+
+// Spent is what a task's turns add up to.
+type Spent struct {
+	Turns int32 `json:"turns,omitempty"`
+
+	v1alpha1.Tokens
+
+	Cost float64 `json:"cost,omitempty"`
+}
+
+// Add counts one turn.
+func (s *Spent) Add(turn *Turn) {
+	if turn.Fault == "" {
+		s.Turns++
+	}
+	s.InputTokens += turn.InputTokens
+	s.OutputTokens += turn.OutputTokens
+	s.CacheReadTokens += turn.CacheReadTokens
+	s.CacheWriteTokens += turn.CacheWriteTokens
+	s.Cost += turn.Cost
 }
 
 // File is a file of the task, with its content unless that is omitted.

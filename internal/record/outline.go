@@ -42,6 +42,7 @@ type Outline struct {
 	Commit       string
 	Observations []v1alpha1.Observation
 	Calls        int32
+	Spent        Spent
 	LastSeq      int32
 	Files        []v1alpha1.File
 	Result       json.RawMessage
@@ -77,9 +78,9 @@ func (o *Outline) Apply(e Entry) {
 		o.answer(e.Intent.Seq)
 		o.Unanswered = append(o.Unanswered, *e.Intent)
 	case e.File != nil:
-		if !slices.Contains(o.Files, e.File.File) {
-			o.Files = append(o.Files, e.File.File)
-		}
+		o.Files = append(slices.DeleteFunc(o.Files, func(f v1alpha1.File) bool { return f.Name == e.File.Name }), e.File.File)
+	case e.Turn != nil:
+		o.Spent.Add(e.Turn)
 	case e.Observation != nil:
 		o.observe(e.Observation.Observation)
 	case e.Result != nil:

@@ -24,6 +24,9 @@ type Resolution struct {
 	Contract     v1alpha1.KnowledgeContractSpec `json:"contract"`
 	Capabilities []Capability                   `json:"capabilities,omitempty"`
 	Executors    []Executor                     `json:"executors,omitempty"`
+	// Models are in the order in which to try them, and ModelReason says why the first is first.
+	Models      []Model `json:"models,omitempty"`
+	ModelReason string  `json:"modelReason,omitempty"`
 }
 
 // Capability is an action that is granted, or that the code of one uses. Its spec has only the bindings that the run may use, best first.
@@ -55,7 +58,7 @@ type Task struct {
 // every measured latency, and change nothing that a run does.
 func (r *Resolution) Digest() string {
 	bare := *r
-	bare.Capabilities = slices.Clone(r.Capabilities)
+	bare.Capabilities, bare.ModelReason = slices.Clone(r.Capabilities), ""
 	for i := range bare.Capabilities {
 		bare.Capabilities[i].Reason = ""
 	}
@@ -96,8 +99,11 @@ func (r *Resolution) Calls() int {
 // Time is the longest that an attempt may run.
 func (r *Resolution) Time() time.Duration { return r.Contract.Budget.Time.Or(DefaultTime) }
 
-// UsesWorkspace reports whether any Executor sees the task's files.
+// UsesWorkspace reports whether any Executor, or the harness, sees the task's files.
 func (r *Resolution) UsesWorkspace() bool {
+	if harness := r.Harness(); harness != nil && harness.Workspace != v1alpha1.WorkspaceNone {
+		return true
+	}
 	return slices.ContainsFunc(r.Executors, func(e Executor) bool { return e.Spec.UsesWorkspace() })
 }
 
@@ -106,6 +112,9 @@ func (r *Resolution) Secrets() []v1alpha1.SecretKeyRef {
 	var refs []v1alpha1.SecretKeyRef
 	for _, e := range r.Executors {
 		refs = append(refs, e.Spec.Secrets()...)
+	}
+	for _, m := range r.Models {
+		refs = append(refs, m.Spec.Auth.Secrets()...)
 	}
 	return refs
 }

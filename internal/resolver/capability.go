@@ -26,6 +26,11 @@ func checkCapability(spec *v1alpha1.CapabilitySpec) (problems Problems) {
 	_, err = schema.Compile(spec.Output)
 	problems.check(path.Child("output"), err)
 
+	if spec.View != "" {
+		_, err = expr.CompileFilter(spec.View)
+		problems.check(path.Child("view"), err)
+	}
+
 	for i, example := range spec.Examples {
 		if example.With != nil {
 			_, _, err := input.Admit(value.ObjectOf(example.With))

@@ -46,15 +46,28 @@ func checkContract(spec *v1alpha1.KnowledgeContractSpec, path *field.Path, catal
 		}
 	}
 	c.plan(path.Child("plan"), s)
+	if result, ok := value.Of(spec.Plan.Result).(map[string]any); ok {
+		s = s.withFields(expr.Result, slices.Collect(maps.Keys(result)))
+	} else {
+		s = s.with(expr.Result)
+	}
 	c.criteria(path.Child("successCriteria"), s.with(expr.Observations))
+	for i, artifact := range spec.Artifacts {
+		s.template(artifact.Path, path.Child("artifacts").Index(i).Child("path"))
+		s.tree(value.Of(artifact.Value), path.Child("artifacts").Index(i).Child("value"))
+	}
 	return c.problems
 }
 
 func (c *contractCheck) plan(path *field.Path, s scope) {
-	if plan := &c.spec.Plan; plan.Script != "" {
-		c.problems.check(path.Child("script"), script.Check(plan.Script, c.spec.Capabilities))
+	if plan := &c.spec.Plan; plan.Script != "" || plan.Agent != nil {
+		if plan.Agent == nil || plan.Agent.Container == nil {
+			c.problems.check(path.Child("script"), script.Check(plan.Script, c.spec.Capabilities))
+		} else {
+			checkResources(plan.Agent.Container.Resources, path.Child("agent", "container", "resources"), &c.problems)
+		}
 		if plan.Result != nil {
-			c.problems.invalid(path.Child("result"), "is for steps; a script returns its result")
+			c.problems.invalid(path.Child("result"), "is for steps; a script or an agent gives its own result")
 		}
 		return
 	}
@@ -81,11 +94,6 @@ func (c *contractCheck) plan(path *field.Path, s scope) {
 }
 
 func (c *contractCheck) criteria(path *field.Path, s scope) {
-	if result, ok := value.Of(c.spec.Plan.Result).(map[string]any); ok {
-		s = s.withFields(expr.Result, slices.Collect(maps.Keys(result)))
-	} else {
-		s = s.with(expr.Result)
-	}
 	for i, criterion := range c.spec.SuccessCriteria {
 		at, inCriterion := path.Index(i), s
 		if check := criterion.Check; check != nil {

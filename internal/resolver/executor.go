@@ -24,15 +24,19 @@ func Executor(executor *v1alpha1.Executor) (problems Problems) {
 		return problems
 	}
 	_, options := executor.Spec.Container()
-	if options.Resources == nil {
-		return nil
-	}
-	path = path.Child("resources")
-	checkQuantities(options.Resources.Requests, path.Child("requests"), &problems)
-	checkQuantities(options.Resources.Limits, path.Child("limits"), &problems)
+	checkResources(options.Resources, path.Child("resources"), &problems)
+	return problems
+}
 
-	resources := resolution.Resources(options.Resources)
-	for _, name := range slices.Sorted(maps.Keys(options.Resources.Requests)) {
+func checkResources(given *v1alpha1.Resources, path *field.Path, problems *Problems) {
+	if given == nil {
+		return
+	}
+	checkQuantities(given.Requests, path.Child("requests"), problems)
+	checkQuantities(given.Limits, path.Child("limits"), problems)
+
+	resources := resolution.Resources(given)
+	for _, name := range slices.Sorted(maps.Keys(given.Requests)) {
 		request := resources.Requests[corev1.ResourceName(name)]
 		if limit, ok := resources.Limits[corev1.ResourceName(name)]; ok && request.Cmp(limit) > 0 {
 			problems.invalid(path.Child("requests").Key(name), "%s is more than the limit, %s", &request, &limit)
@@ -40,7 +44,6 @@ func Executor(executor *v1alpha1.Executor) (problems Problems) {
 			problems.invalid(path.Child("requests").Key(name), "Kubernetes can't overcommit this resource; set its limit to %s too", &request)
 		}
 	}
-	return problems
 }
 
 func checkQuantities(list map[string]apiextensionsv1.JSON, path *field.Path, problems *Problems) {

@@ -23,10 +23,12 @@ type Catalogue interface {
 	Contract(name string) *v1alpha1.KnowledgeContract
 	Capability(name string) *v1alpha1.Capability
 	Executor(name string) *v1alpha1.Executor
+	Model(name string) *v1alpha1.Model
 
 	ContractNames() []string
 	CapabilityNames() []string
 	ExecutorNames() []string
+	ModelNames() []string
 
 	// Unavailable says what keeps a valid binding from working where it would run, or returns nil.
 	Unavailable(executor *v1alpha1.Executor, binding *v1alpha1.Binding) error
@@ -54,6 +56,10 @@ func resolve(name string, spec *v1alpha1.KnowledgeContractSpec, path *field.Path
 		if broken := s.assess(capability).problems; len(broken) > 0 {
 			problems.need(granted, v1alpha1.ReasonCapabilityNotReady, at, "capability %q is not ready: %s", granted, broken)
 		}
+	}
+	if agent := spec.Plan.Agent; agent != nil {
+		// A harness may be a program that needs no model.
+		chooseModels(r, agent.Model, agent.Container != nil && agent.Model == nil, path.Child("plan", "agent", "model"), catalogue, &problems)
 	}
 	if len(problems) > 0 {
 		return nil, problems

@@ -26,6 +26,8 @@ type Attempt struct {
 	Header *record.Header
 	// LastSeq is the number of the last call of earlier attempts.
 	LastSeq int32
+	// Spent is what the models of earlier attempts have used.
+	Spent   record.Spent
 	Record  *record.Writer
 	Secrets *secret.Store
 	// Permit holds a call while the run is cut off from its manager, and refuses one that has been withdrawn.
@@ -77,6 +79,9 @@ func (a *Attempt) run(ctx context.Context) error {
 		return err
 	}
 	if err := a.Record.Result(result); err != nil {
+		return err
+	}
+	if err := plan.HandBack(ctx, contract.Artifacts, result, b); err != nil {
 		return err
 	}
 	return validation.Run(ctx, contract.SuccessCriteria, result, b)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
 
 	"remit.dev/remit/internal/adapter"
@@ -13,22 +14,28 @@ import (
 )
 
 // The arguments with which the runner's program works on the task's files, in the container that holds
-// them. Each reads its standard input.
+// them.
 const (
 	UnpackCommand = "unpack"
 	PutCommand    = "put"
+	GetCommand    = "get"
 )
 
 // files is the workspace, which the runner reaches only through its container.
 type files struct{ shim.Host }
 
 func (f files) unpack(ctx context.Context, fetched io.Reader) (string, error) {
-	return f.do(ctx, fetched, UnpackCommand)
+	commit, err := f.do(ctx, fetched, UnpackCommand)
+	return strings.TrimSpace(commit), err
 }
 
 func (f files) Put(ctx context.Context, path string, content io.Reader) error {
 	_, err := f.do(ctx, content, PutCommand, path)
 	return err
+}
+
+func (f files) Get(ctx context.Context, path string, limit int64) (string, error) {
+	return f.do(ctx, strings.NewReader(""), GetCommand, path, strconv.FormatInt(limit, 10))
 }
 
 // do runs one of this program's own commands in that container, and returns what it prints.
@@ -60,5 +67,5 @@ func (f files) do(ctx context.Context, stdin io.Reader, args ...string) (string,
 	case exit.Code != 0:
 		return "", errors.New(strings.TrimSpace(string(complaint)))
 	}
-	return strings.TrimSpace(string(said)), nil
+	return string(said), nil
 }

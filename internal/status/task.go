@@ -3,6 +3,8 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"math"
+	"strconv"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -27,6 +29,10 @@ func Unresolved(task *v1alpha1.AgentTask, reason v1alpha1.Reason, message string
 
 // Resolved says what a task will run with.
 func Resolved(task *v1alpha1.AgentTask, r *resolution.Resolution, digest string) {
+	task.Status.Model = nil
+	if len(r.Models) > 0 {
+		task.Status.Model = &v1alpha1.ChosenModel{Name: r.Models[0].Name, Reason: r.ModelReason}
+	}
 	task.Status.Resolution, task.Status.Bindings, task.Status.Omitted.Bindings = digest, r.Chosen(), 0
 	conditionsOf(task).set(v1alpha1.ConditionResolved, metav1.ConditionTrue, v1alpha1.ReasonResolved, Count(len(r.Capabilities), "capability", "capabilities")+" bound")
 }
@@ -58,7 +64,10 @@ func Report(task *v1alpha1.AgentTask, o *record.Outline) {
 	s.StartTime = timeOf(o.Started)
 	s.Attempt = max(s.Attempt, o.Attempt.Attempt)
 	s.Commit, s.Observations, s.Criteria, s.Files = o.Commit, o.Observations, o.Criteria, o.Files
-	s.Usage = &v1alpha1.Usage{Calls: o.Calls}
+	s.Usage = &v1alpha1.Usage{Calls: o.Calls, Turns: o.Spent.Turns, Tokens: o.Spent.Tokens}
+	if o.Spent.Cost > 0 {
+		s.Usage.Cost = Cost(o.Spent.Cost)
+	}
 	s.Omitted = v1alpha1.Omitted{Observations: o.Calls - int32(len(o.Observations))}
 	s.Result = nil
 	if o.Result != nil && string(o.Result) != "null" {
@@ -125,6 +134,9 @@ func fail(task *v1alpha1.AgentTask, failure *record.Failure, at time.Time) {
 
 // timeOf has the API server's precision, so that an unchanged status compares equal to the stored one.
 func timeOf(t time.Time) *metav1.Time { return &metav1.Time{Time: t.Truncate(time.Second)} }
+
+// Cost writes an amount of money, to the millionth.
+func Cost(amount float64) string { return strconv.FormatFloat(math.Round(amount*1e6)/1e6, 'f', -1, 64) }
 
 // Count writes a number with its noun.
 func Count(n int, one, many string) string {

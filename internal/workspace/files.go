@@ -3,7 +3,9 @@ package workspace
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"strings"
@@ -35,4 +37,30 @@ func replace(root *os.Root, name string, content io.Reader) error {
 		return errors.Join(err, root.Remove(draft))
 	}
 	return root.Rename(draft, name)
+}
+
+// Get copies a file of the workspace in dir, if it is a plain one of at most limit bytes that no link leads out to.
+func Get(dir, name string, limit int64, w io.Writer) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	switch info, err := root.Stat(name); {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("the workspace has no file %q", name)
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%q is not a plain file", name)
+	case info.Size() > limit:
+		return fmt.Errorf("%q has %d bytes, and the limit is %d", name, info.Size(), limit)
+	}
+	file, err := root.Open(name)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(w, io.LimitReader(file, limit+1))
+	return err
 }

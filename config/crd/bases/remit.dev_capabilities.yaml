@@ -351,6 +351,12 @@ spec:
                 maxLength: 32
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
                 type: string
+              view:
+                description: |-
+                  View is a jq filter that makes what an agent reads of a call's value: a line for each thing that it
+                  gives. Scripts and criteria still get the whole value.
+                maxLength: 16384
+                type: string
               whenToUse:
                 description: WhenToUse says in which situation this action is the
                   right one.

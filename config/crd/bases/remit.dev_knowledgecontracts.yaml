@@ -57,6 +57,39 @@ spec:
             description: KnowledgeContractSpec says what a piece of work needs, and
               what counts as success.
             properties:
+              artifacts:
+                description: Artifacts are files that a task hands back once it has
+                  a result, whatever the verdict.
+                items:
+                  description: Artifact is a file that a task hands back.
+                  properties:
+                    name:
+                      description: Name is the file's name.
+                      maxLength: 128
+                      pattern: ^[A-Za-z0-9_][-.A-Za-z0-9_]*$
+                      type: string
+                    path:
+                      description: Path is a file of the workspace, and may hold expressions
+                        too.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    value:
+                      description: |-
+                        Value is the content, with ${…} expressions that see `result`. A string is written as it is, and
+                        anything else as JSON. If it comes to null there is no file.
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: exactly one of the fields in [value path] must be set
+                    rule: (has(self.value)?1:0)+(has(self.path)?1:0) == 1
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               budget:
                 description: Budget bounds the work.
                 properties:
@@ -67,12 +100,31 @@ spec:
                     maximum: 100000
                     minimum: 1
                     type: integer
+                  cost:
+                    description: Cost counts what those tokens cost, at their Models'
+                      prices.
+                    pattern: ^[0-9]{1,9}(\.[0-9]{1,9})?$
+                    type: string
                   time:
                     description: Time is the running time, from the workspace's checkout
                       to the last criterion. The default is 30m.
                     maxLength: 32
                     pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
                     type: string
+                  tokens:
+                    description: Tokens counts all that models read and write, over
+                      every attempt. The default is 2000000.
+                    format: int64
+                    maximum: 1000000000000
+                    minimum: 1
+                    type: integer
+                  turns:
+                    description: Turns counts the answers asked of models. The default
+                      is 100.
+                    format: int32
+                    maximum: 10000
+                    minimum: 1
+                    type: integer
                 type: object
               capabilities:
                 description: Capabilities name the only Capabilities that the work
@@ -130,6 +182,149 @@ spec:
               plan:
                 description: Plan says who picks the next call.
                 properties:
+                  agent:
+                    description: Agent has a model pick the calls.
+                    properties:
+                      container:
+                        description: Container is a harness that takes the place of
+                          the built-in loop.
+                        properties:
+                          command:
+                            description: Command starts the program. In it and in
+                              env, $(REMIT_…) is replaced by that variable of the
+                              harness.
+                            items:
+                              type: string
+                            maxItems: 256
+                            minItems: 1
+                            type: array
+                          env:
+                            additionalProperties:
+                              type: string
+                            description: Env adds environment variables, by name.
+                            maxProperties: 128
+                            type: object
+                          image:
+                            description: Image holds the program. Its entry point
+                              is not used.
+                            maxLength: 512
+                            pattern: ^\S+$
+                            type: string
+                          imagePullSecrets:
+                            description: ImagePullSecrets name the Secrets with which
+                              the image is pulled.
+                            items:
+                              description: Reference names an object in the same namespace.
+                              properties:
+                                name:
+                                  description: Name is the object's name.
+                                  maxLength: 253
+                                  minLength: 1
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            maxItems: 16
+                            type: array
+                          resources:
+                            description: Resources replace an Executor's defaults
+                              one by one.
+                            properties:
+                              limits:
+                                additionalProperties:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                description: Limits maps a resource to the most that
+                                  may be used.
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                description: Requests maps a resource, such as cpu
+                                  or memory, to the quantity that is reserved.
+                                type: object
+                            type: object
+                          workspace:
+                            description: Workspace is the program's own access to
+                              the task's files. The default is ReadWrite.
+                            enum:
+                            - None
+                            - ReadOnly
+                            - ReadWrite
+                            type: string
+                        required:
+                        - command
+                        - image
+                        type: object
+                      model:
+                        description: Model says which Models may be used. The default
+                          is any that is Ready. The cheapest is tried first.
+                        properties:
+                          name:
+                            description: Name is that of one Model.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          selector:
+                            description: Selector matches the labels of Models.
+                            properties:
+                              matchExpressions:
+                                description: matchExpressions is a list of label selector
+                                  requirements. The requirements are ANDed.
+                                items:
+                                  description: |-
+                                    A label selector requirement is a selector that contains values, a key, and an operator that
+                                    relates the key and values.
+                                  properties:
+                                    key:
+                                      description: key is the label key that the selector
+                                        applies to.
+                                      type: string
+                                    operator:
+                                      description: |-
+                                        operator represents a key's relationship to a set of values.
+                                        Valid operators are In, NotIn, Exists and DoesNotExist.
+                                      type: string
+                                    values:
+                                      description: |-
+                                        values is an array of string values. If the operator is In or NotIn,
+                                        the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                        the values array must be empty. This array is replaced during a strategic
+                                        merge patch.
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                  required:
+                                  - key
+                                  - operator
+                                  type: object
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              matchLabels:
+                                additionalProperties:
+                                  type: string
+                                description: |-
+                                  matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                  map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                  operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                type: object
+                            type: object
+                            x-kubernetes-map-type: atomic
+                        type: object
+                        x-kubernetes-validations:
+                        - message: exactly one of the fields in [name selector] must
+                            be set
+                          rule: (has(self.name)?1:0)+(has(self.selector)?1:0) == 1
+                      tools:
+                        description: |-
+                          Tools is Script, the default, which gives the built-in loop's model one tool that runs JavaScript,
+                          or Capabilities, which gives it one tool a capability and suits small models.
+                        enum:
+                        - Script
+                        - Capabilities
+                        type: string
+                    type: object
                   result:
                     description: |-
                       Result makes the result of steps: any JSON, with ${…} expressions in its strings. The default
@@ -187,8 +382,10 @@ spec:
                     x-kubernetes-list-type: map
                 type: object
                 x-kubernetes-validations:
-                - message: exactly one of the fields in [steps script] must be set
-                  rule: (has(self.steps)?1:0)+(has(self.script)?1:0) == 1
+                - message: exactly one of the fields in [steps script agent] must
+                    be set
+                  rule: (has(self.steps)?1:0)+(has(self.script)?1:0)+(has(self.agent)?1:0)
+                    == 1
               prefer:
                 description: |-
                   Prefer ranks each capability's ready bindings: in their own Order, which is the default, or Fastest

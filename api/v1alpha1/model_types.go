@@ -1,0 +1,117 @@
+package v1alpha1
+
+import (
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ModelAPI is the protocol that a model's server speaks.
+// +kubebuilder:validation:Enum=OpenAI;Anthropic
+type ModelAPI string
+
+// The APIs.
+const (
+	// APIOpenAI is Chat Completions, which vLLM, Ollama and llama.cpp also serve.
+	APIOpenAI ModelAPI = "OpenAI"
+	// APIAnthropic is Messages.
+	APIAnthropic ModelAPI = "Anthropic"
+)
+
+// Money is an amount in the currency of your prices, as a decimal in quotes, such as "0.25".
+//
+// +kubebuilder:validation:Pattern=`^[0-9]{1,9}(\.[0-9]{1,9})?$`
+type Money string
+
+// Amount returns the number, which is zero if it is unset.
+func (m Money) Amount() float64 {
+	// The pattern admits only what parses, so the empty string is the one failure.
+	amount, _ := strconv.ParseFloat(string(m), 64)
+	return amount
+}
+
+// ModelSpec says how a language model is reached, and what it costs.
+type ModelSpec struct {
+	// API is OpenAI, for any server of Chat Completions, or Anthropic.
+	API ModelAPI `json:"api"`
+
+	// The URL is the base that the maker's SDK takes: https://api.openai.com/v1, or https://api.anthropic.com.
+	Server `json:",inline"`
+
+	// Model is the model's name on that server.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=256
+	Model string `json:"model"`
+
+	// Auth is the server's credential. No model, script or harness ever holds it.
+	// +optional
+	Auth *Auth `json:"auth,omitempty"`
+
+	// ContextTokens is the size of the model's context. The default is 128000.
+	// +kubebuilder:validation:Minimum=2048
+	// +kubebuilder:validation:Maximum=100000000
+	// +optional
+	ContextTokens int32 `json:"contextTokens,omitempty"`
+
+	// MaxOutputTokens is the most that one answer may have. The default is 8192, or a quarter of a smaller context.
+	// +kubebuilder:validation:Minimum=16
+	// +kubebuilder:validation:Maximum=10000000
+	// +optional
+	MaxOutputTokens int32 `json:"maxOutputTokens,omitempty"`
+
+	// Timeout is the longest that one answer may take. The default is 10m.
+	// +optional
+	Timeout Duration `json:"timeout,omitempty"`
+
+	// Prices are those of a million tokens. A contract with budget.cost uses only Models that have them.
+	// +optional
+	Prices *Prices `json:"prices,omitempty"`
+}
+
+// Prices are those of a million tokens.
+type Prices struct {
+	// Input is the price of what the model reads.
+	Input Money `json:"input"`
+
+	// Output is the price of what it writes.
+	Output Money `json:"output"`
+
+	// CacheRead is the price of input that comes from the server's cache. The default is that of input.
+	// +optional
+	CacheRead Money `json:"cacheRead,omitempty"`
+
+	// CacheWrite is the price of input that goes into it. The default is that of input.
+	// +optional
+	CacheWrite Money `json:"cacheWrite,omitempty"`
+}
+
+// AsExecutor returns the spec of an Executor that reaches the same server in the same way.
+func (s *ModelSpec) AsExecutor() ExecutorSpec { return ExecutorSpec{HTTP: &s.Server, Auth: s.Auth} }
+
+// Model is a language model that agents can use.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=remit
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="API",type=string,JSONPath=`.spec.api`
+// +kubebuilder:printcolumn:name="Model",type=string,JSONPath=`.spec.model`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+type Model struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ModelSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
+	// +optional
+	Status Health `json:"status,omitzero"`
+}
+
+// ModelList is a list of Models.
+// +kubebuilder:object:root=true
+type ModelList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Model `json:"items"`
+}

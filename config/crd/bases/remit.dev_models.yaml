@@ -1,0 +1,404 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: models.remit.dev
+spec:
+  group: remit.dev
+  names:
+    categories:
+    - remit
+    kind: Model
+    listKind: ModelList
+    plural: models
+    singular: model
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.api
+      name: API
+      type: string
+    - jsonPath: .spec.model
+      name: Model
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Model is a language model that agents can use.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ModelSpec says how a language model is reached, and what
+              it costs.
+            properties:
+              api:
+                description: API is OpenAI, for any server of Chat Completions, or
+                  Anthropic.
+                enum:
+                - OpenAI
+                - Anthropic
+                type: string
+              auth:
+                description: Auth is the server's credential. No model, script or
+                  harness ever holds it.
+                properties:
+                  basic:
+                    description: Basic sends a user name and a password.
+                    properties:
+                      password:
+                        description: Password is the user's password.
+                        properties:
+                          secretKeyRef:
+                            description: SecretKeyRef names the Secret and its key.
+                            properties:
+                              key:
+                                description: Key is the key of the value in the Secret's
+                                  data.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              name:
+                                description: Name is the object's name.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        required:
+                        - secretKeyRef
+                        type: object
+                      username:
+                        description: Username is the user's name.
+                        maxLength: 256
+                        pattern: ^[^:]*$
+                        type: string
+                    required:
+                    - password
+                    - username
+                    type: object
+                  bearer:
+                    description: Bearer sends a token in the Authorization header.
+                    properties:
+                      secretKeyRef:
+                        description: SecretKeyRef names the Secret and its key.
+                        properties:
+                          key:
+                            description: Key is the key of the value in the Secret's
+                              data.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            description: Name is the object's name.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                    required:
+                    - secretKeyRef
+                    type: object
+                  header:
+                    description: Header sends a value in a header of its own.
+                    properties:
+                      name:
+                        description: Name is the header's name.
+                        maxLength: 256
+                        pattern: ^[-A-Za-z0-9_]+$
+                        type: string
+                      prefix:
+                        description: Prefix goes before the value, as "token " does.
+                        maxLength: 256
+                        type: string
+                      secretKeyRef:
+                        description: SecretKeyRef names the Secret and its key.
+                        properties:
+                          key:
+                            description: Key is the key of the value in the Secret's
+                              data.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          name:
+                            description: Name is the object's name.
+                            maxLength: 253
+                            minLength: 1
+                            pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                            type: string
+                        required:
+                        - key
+                        - name
+                        type: object
+                    required:
+                    - name
+                    - secretKeyRef
+                    type: object
+                  oauth:
+                    description: OAuth gets access tokens with a client's credentials.
+                    properties:
+                      clientID:
+                        description: ClientID identifies the client.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                      clientSecret:
+                        description: ClientSecret is the client's secret.
+                        properties:
+                          secretKeyRef:
+                            description: SecretKeyRef names the Secret and its key.
+                            properties:
+                              key:
+                                description: Key is the key of the value in the Secret's
+                                  data.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              name:
+                                description: Name is the object's name.
+                                maxLength: 253
+                                minLength: 1
+                                pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                        required:
+                        - secretKeyRef
+                        type: object
+                      parameters:
+                        additionalProperties:
+                          type: string
+                        description: |-
+                          Parameters are added to each token request, such as audience or resource. For an MCP server,
+                          resource defaults to its URL.
+                        maxProperties: 16
+                        type: object
+                      scopes:
+                        description: Scopes are asked for with each token.
+                        items:
+                          type: string
+                        maxItems: 64
+                        type: array
+                      tokenURL:
+                        description: TokenURL is the authorization server's token
+                          endpoint.
+                        maxLength: 2048
+                        minLength: 1
+                        type: string
+                    required:
+                    - clientID
+                    - clientSecret
+                    - tokenURL
+                    type: object
+                  serviceAccount:
+                    description: ServiceAccount sends a short-lived token of a service
+                      account in the same namespace.
+                    properties:
+                      audience:
+                        description: |-
+                          Audience is whom the token is for. Without it the token is for the cluster's own API server, so
+                          the URL must be https://kubernetes.default.svc, whose CA is then trusted.
+                        maxLength: 2048
+                        type: string
+                      name:
+                        description: Name is the object's name.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                type: object
+                x-kubernetes-validations:
+                - message: exactly one of the fields in [bearer header basic oauth
+                    serviceAccount] must be set
+                  rule: (has(self.bearer)?1:0)+(has(self.header)?1:0)+(has(self.basic)?1:0)+(has(self.oauth)?1:0)+(has(self.serviceAccount)?1:0)
+                    == 1
+              caBundle:
+                description: CABundle holds, in PEM, the certificates that are trusted
+                  in place of the public ones.
+                maxLength: 262144
+                type: string
+              contextTokens:
+                description: ContextTokens is the size of the model's context. The
+                  default is 128000.
+                format: int32
+                maximum: 100000000
+                minimum: 2048
+                type: integer
+              headers:
+                additionalProperties:
+                  type: string
+                description: Headers are sent as they are. A credential belongs in
+                  auth.
+                maxProperties: 64
+                type: object
+              maxOutputTokens:
+                description: MaxOutputTokens is the most that one answer may have.
+                  The default is 8192, or a quarter of a smaller context.
+                format: int32
+                maximum: 10000000
+                minimum: 16
+                type: integer
+              model:
+                description: Model is the model's name on that server.
+                maxLength: 256
+                minLength: 1
+                type: string
+              prices:
+                description: Prices are those of a million tokens. A contract with
+                  budget.cost uses only Models that have them.
+                properties:
+                  cacheRead:
+                    description: CacheRead is the price of input that comes from the
+                      server's cache. The default is that of input.
+                    pattern: ^[0-9]{1,9}(\.[0-9]{1,9})?$
+                    type: string
+                  cacheWrite:
+                    description: CacheWrite is the price of input that goes into it.
+                      The default is that of input.
+                    pattern: ^[0-9]{1,9}(\.[0-9]{1,9})?$
+                    type: string
+                  input:
+                    description: Input is the price of what the model reads.
+                    pattern: ^[0-9]{1,9}(\.[0-9]{1,9})?$
+                    type: string
+                  output:
+                    description: Output is the price of what it writes.
+                    pattern: ^[0-9]{1,9}(\.[0-9]{1,9})?$
+                    type: string
+                required:
+                - input
+                - output
+                type: object
+              timeout:
+                description: Timeout is the longest that one answer may take. The
+                  default is 10m.
+                maxLength: 32
+                pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                type: string
+              url:
+                description: URL is an http or https URL.
+                maxLength: 2048
+                minLength: 1
+                type: string
+            required:
+            - api
+            - model
+            - url
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: Health is the status that every kind with a controller has,
+              in the form that kstatus reads.
+            properties:
+              conditions:
+                description: Conditions always include Ready. Reconciling is present
+                  while waiting can help, and Stalled when it can't.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,55 @@
+package resolution
+
+import (
+	"cmp"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+// The defaults of an agent's budget, and of what a Model leaves unset.
+const (
+	DefaultTokens = 2_000_000
+	DefaultTurns  = 100
+
+	defaultContextTokens = 128_000
+	defaultOutputTokens  = 8192
+	defaultModelTimeout  = 10 * time.Minute
+)
+
+// Model is a Model that the run may use.
+type Model struct {
+	Name string             `json:"name"`
+	Spec v1alpha1.ModelSpec `json:"spec"`
+}
+
+// Executor returns an Executor that reaches the Model's server. It is not among the Resolution's own.
+func (m *Model) Executor() *Executor { return &Executor{Name: m.Name, Spec: m.Spec.AsExecutor()} }
+
+// ContextTokens is the size of the model's context.
+func (m *Model) ContextTokens() int { return cmp.Or(int(m.Spec.ContextTokens), defaultContextTokens) }
+
+// OutputTokens is the most that one answer may have.
+func (m *Model) OutputTokens() int {
+	return cmp.Or(int(m.Spec.MaxOutputTokens), min(defaultOutputTokens, m.ContextTokens()/4))
+}
+
+// Timeout is the longest that one answer may take.
+func (m *Model) Timeout() time.Duration { return m.Spec.Timeout.Or(defaultModelTimeout) }
+
+// Tokens is the most that the task's models may read and write.
+func (r *Resolution) Tokens() int64 { return cmp.Or(r.Contract.Budget.Tokens, DefaultTokens) }
+
+// Turns is the most answers that the task may ask of its models.
+func (r *Resolution) Turns() int { return cmp.Or(int(r.Contract.Budget.Turns), DefaultTurns) }
+
+// Harness returns the program that takes the place of the built-in loop, or nil.
+func (r *Resolution) Harness() *v1alpha1.Harness {
+	if r.Contract.Plan.Agent == nil {
+		return nil
+	}
+	return r.Contract.Plan.Agent.Container
+}
+
+// ModelKey is the name under which a Model stands among Executors, where health and withdrawal are concerned.
+func ModelKey(name string) string { return "model:" + name }
