@@ -55,6 +55,14 @@ func (c catalogue) Model(name string) *v1alpha1.Model {
 	return nil
 }
 
+func (c catalogue) Knowledge(name string) *v1alpha1.Knowledge {
+	if knowledge := new(v1alpha1.Knowledge); c.has(name, knowledge) {
+		return knowledge
+	}
+	return nil
+}
+
+func (c catalogue) KnowledgeNames() []string  { return c.names(&v1alpha1.KnowledgeList{}) }
 func (c catalogue) ModelNames() []string      { return c.names(&v1alpha1.ModelList{}) }
 func (c catalogue) ContractNames() []string   { return c.names(&v1alpha1.KnowledgeContractList{}) }
 func (c catalogue) CapabilityNames() []string { return c.names(&v1alpha1.CapabilityList{}) }

@@ -28,6 +28,12 @@ type Agent struct {
 	// +optional
 	Tools Tools `json:"tools,omitempty"`
 
+	// Rounds is how often failed criteria go back to the agent. The default is never.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=20
+	// +optional
+	Rounds int32 `json:"rounds,omitempty"`
+
 	// Container is a harness that takes the place of the built-in loop.
 	// +optional
 	Container *Harness `json:"container,omitempty"`

@@ -64,6 +64,24 @@ type AgentTaskStatus struct {
 	// +optional
 	Restarts int32 `json:"restarts,omitempty"`
 
+	// Contract names the KnowledgeContract that the task runs, unless that is inline.
+	// +optional
+	Contract string `json:"contract,omitempty"`
+
+	// Intake says how the goal led to that contract.
+	// +optional
+	Intake *Intake `json:"intake,omitempty"`
+
+	// Plan is the plan that is followed, and why.
+	// +optional
+	Plan *ChosenPlan `json:"plan,omitempty"`
+
+	// Round counts the times that the work has been judged, or is about to be, once that is more than one.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
+	// +optional
+	Round int32 `json:"round,omitempty"`
+
 	// Resolution is the digest of the contract, capabilities and executors that the task runs with.
 	// +optional
 	Resolution string `json:"resolution,omitempty"`

@@ -9,9 +9,9 @@ import (
 // free-form object that is swapped for another, which only an admission policy can see.
 
 // AgentTaskSpec is one run of a contract. It is immutable, but for setting cancel.
-// +kubebuilder:validation:ExactlyOneOf=contractRef;contract
-// +kubebuilder:validation:XValidation:rule="(has(self.contractRef) ? has(oldSelf.contractRef) && self.contractRef == oldSelf.contractRef : !has(oldSelf.contractRef)) && (has(self.contract) ? has(oldSelf.contract) && self.contract == oldSelf.contract : !has(oldSelf.contract)) && (has(self.input) ? has(oldSelf.input) && self.input == oldSelf.input : !has(oldSelf.input)) && (has(self.workspace) ? has(oldSelf.workspace) && self.workspace == oldSelf.workspace : !has(oldSelf.workspace)) && (has(self.startTimeout) ? has(oldSelf.startTimeout) && self.startTimeout == oldSelf.startTimeout : !has(oldSelf.startTimeout)) && (has(self.ttlSecondsAfterFinished) ? has(oldSelf.ttlSecondsAfterFinished) && self.ttlSecondsAfterFinished == oldSelf.ttlSecondsAfterFinished : !has(oldSelf.ttlSecondsAfterFinished))",message="a task's spec is immutable, but for cancel: true; to run something else, create a task with another name"
-// +kubebuilder:validation:XValidation:rule="!has(self.contract) || !has(oldSelf.contract) || (has(self.contract.plan.steps) ? self.contract.plan.steps.map(x, x.name) : []) == (has(oldSelf.contract.plan.steps) ? oldSelf.contract.plan.steps.map(x, x.name) : []) && (has(self.contract.constraints) ? self.contract.constraints.map(x, x.name) : []) == (has(oldSelf.contract.constraints) ? oldSelf.contract.constraints.map(x, x.name) : []) && (has(self.contract.successCriteria) ? self.contract.successCriteria.map(x, x.name) : []) == (has(oldSelf.contract.successCriteria) ? oldSelf.contract.successCriteria.map(x, x.name) : [])",message="a task's spec is immutable, the order of its steps, constraints and criteria too; to run something else, create a task with another name"
+// +kubebuilder:validation:ExactlyOneOf=contractRef;contract;goal
+// +kubebuilder:validation:XValidation:rule="(has(self.goal) ? has(oldSelf.goal) && self.goal == oldSelf.goal : !has(oldSelf.goal)) && (has(self.planner) ? has(oldSelf.planner) && self.planner == oldSelf.planner : !has(oldSelf.planner)) && (has(self.contractRef) ? has(oldSelf.contractRef) && self.contractRef == oldSelf.contractRef : !has(oldSelf.contractRef)) && (has(self.contract) ? has(oldSelf.contract) && self.contract == oldSelf.contract : !has(oldSelf.contract)) && (has(self.input) ? has(oldSelf.input) && self.input == oldSelf.input : !has(oldSelf.input)) && (has(self.workspace) ? has(oldSelf.workspace) && self.workspace == oldSelf.workspace : !has(oldSelf.workspace)) && (has(self.startTimeout) ? has(oldSelf.startTimeout) && self.startTimeout == oldSelf.startTimeout : !has(oldSelf.startTimeout)) && (has(self.ttlSecondsAfterFinished) ? has(oldSelf.ttlSecondsAfterFinished) && self.ttlSecondsAfterFinished == oldSelf.ttlSecondsAfterFinished : !has(oldSelf.ttlSecondsAfterFinished))",message="a task's spec is immutable, but for cancel: true; to run something else, create a task with another name"
+// +kubebuilder:validation:XValidation:rule="!has(self.contract) || !has(oldSelf.contract) || (has(self.contract.plan) && has(self.contract.plan.steps) ? self.contract.plan.steps.map(x, x.name) : []) == (has(oldSelf.contract.plan) && has(oldSelf.contract.plan.steps) ? oldSelf.contract.plan.steps.map(x, x.name) : []) && (has(self.contract.constraints) ? self.contract.constraints.map(x, x.name) : []) == (has(oldSelf.contract.constraints) ? oldSelf.contract.constraints.map(x, x.name) : []) && (has(self.contract.successCriteria) ? self.contract.successCriteria.map(x, x.name) : []) == (has(oldSelf.contract.successCriteria) ? oldSelf.contract.successCriteria.map(x, x.name) : [])",message="a task's spec is immutable, the order of its steps, constraints and criteria too; to run something else, create a task with another name"
 // +kubebuilder:validation:XValidation:rule="!oldSelf.?cancel.orValue(false) || self.?cancel.orValue(false)",message="a cancelled task can't be resumed; create a task with another name"
 type AgentTaskSpec struct {
 	// ContractRef names the KnowledgeContract to run.
@@ -21,6 +21,17 @@ type AgentTaskSpec struct {
 	// Contract is a contract for this task alone.
 	// +optional
 	Contract *KnowledgeContractSpec `json:"contract,omitempty"`
+
+	// Goal says in words what is wanted. Intake finds a contract that fits it, or writes one.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=16384
+	// +optional
+	Goal string `json:"goal,omitempty"`
+
+	// Planner says who plans if the contract has no plan: a Blueprint, an Agent, or Auto, the default,
+	// under which an agent takes over from a Blueprint that fails before any Write.
+	// +optional
+	Planner Planner `json:"planner,omitempty"`
 
 	// Input is held to the contract's input schema.
 	// +kubebuilder:validation:Type=object
@@ -83,7 +94,7 @@ type GitWorkspace struct {
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:categories=remit
 // +kubebuilder:subresource:status
-// +kubebuilder:printcolumn:name="Contract",type=string,JSONPath=`.spec.contractRef.name`
+// +kubebuilder:printcolumn:name="Contract",type=string,JSONPath=`.status.contract`
 // +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
 // +kubebuilder:printcolumn:name="Reason",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
 // +kubebuilder:printcolumn:name="Calls",type=integer,JSONPath=`.status.usage.calls`

@@ -19,6 +19,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&AgentTask{}, &AgentTaskList{},
 		&Capability{}, &CapabilityList{},
 		&Executor{}, &ExecutorList{},
+		&Knowledge{}, &KnowledgeList{},
 		&KnowledgeContract{}, &KnowledgeContractList{},
 		&Model{}, &ModelList{},
 		&Record{}, &RecordList{},

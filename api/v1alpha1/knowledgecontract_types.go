@@ -12,6 +12,14 @@ type KnowledgeContractSpec struct {
 	// +kubebuilder:validation:MaxLength=16384
 	Task string `json:"task"`
 
+	// Examples are goals that this contract fits, by which intake finds it.
+	// +kubebuilder:validation:MaxItems=64
+	// +optional
+	Examples []Goal `json:"examples,omitempty"`
+
+	// The Knowledge that this names brings its capabilities, constraints and criteria.
+	KnowledgeNames `json:",inline"`
+
 	// Input is the JSON Schema of a task's input. Its defaults are filled in. Without a schema,
 	// a task may give any input.
 	// +kubebuilder:validation:Type=object
@@ -46,8 +54,9 @@ type KnowledgeContractSpec struct {
 	// +optional
 	Prefer Preference `json:"prefer,omitempty"`
 
-	// Plan says who picks the next call.
-	Plan Plan `json:"plan"`
+	// Plan says who picks the next call. Without it a Blueprint's plan is followed, or else an agent does the work.
+	// +optional
+	Plan Plan `json:"plan,omitzero"`
 
 	// SuccessCriteria must all pass for a task to succeed.
 	// +listType=map
@@ -151,6 +160,27 @@ type Plan struct {
 	Result *apiextensionsv1.JSON `json:"result,omitempty"`
 }
 
+// The kinds of plan.
+const (
+	PlanSteps  = "steps"
+	PlanScript = "script"
+	PlanAgent  = "agent"
+)
+
+// Kind returns the one kind that the plan sets, or nothing.
+func (p *Plan) Kind() string {
+	switch {
+	case p.Agent != nil:
+		return PlanAgent
+	case p.Script != "":
+		return PlanScript
+	case len(p.Steps) > 0:
+		return PlanSteps
+	default:
+		return ""
+	}
+}
+
 // Call is a call to a granted capability.
 type Call struct {
 	// Call names the capability.
@@ -185,6 +215,7 @@ type Step struct {
 }
 
 // Criterion is one condition of success.
+// +kubebuilder:validation:ExactlyOneOf=expect;review
 type Criterion struct {
 	// Name is what a failed task reports.
 	// +kubebuilder:validation:MinLength=1
@@ -197,7 +228,15 @@ type Criterion struct {
 
 	// Expect is a CEL expression over `result`, `check` and `observations`, which must be true.
 	// +kubebuilder:validation:MinLength=1
-	Expect string `json:"expect"`
+	// +optional
+	Expect string `json:"expect,omitempty"`
+
+	// Review is a statement that a model must find true. That model sees the task, the result and the
+	// evidence, none of the maker's reasoning, and can only read.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=4096
+	// +optional
+	Review string `json:"review,omitempty"`
 }
 
 // KnowledgeContract says what a piece of work needs: its capabilities, constraints, plan and

@@ -2,6 +2,7 @@ resources:
   - bases/remit.dev_agenttasks.yaml
   - bases/remit.dev_capabilities.yaml
   - bases/remit.dev_executors.yaml
+  - bases/remit.dev_knowledge.yaml
   - bases/remit.dev_knowledgecontracts.yaml
   - bases/remit.dev_models.yaml
   - bases/remit.dev_records.yaml

@@ -42,6 +42,7 @@ type Files struct {
 	capabilities objects[*v1alpha1.Capability]
 	executors    objects[*v1alpha1.Executor]
 	models       objects[*v1alpha1.Model]
+	knowledge    objects[*v1alpha1.Knowledge]
 	secrets      objects[*corev1.Secret]
 }
 
@@ -50,6 +51,7 @@ func Index(set *manifest.Set) *Files {
 	return &Files{
 		Set: set, contracts: collect(set.Contracts), capabilities: collect(set.Capabilities),
 		executors: collect(set.Executors), models: collect(set.Models), secrets: collect(set.Secrets),
+		knowledge: collect(set.Knowledge),
 	}
 }
 
@@ -70,6 +72,12 @@ func (c catalogue) Capability(name string) *v1alpha1.Capability {
 func (c catalogue) Executor(name string) *v1alpha1.Executor { return c.executors[c.namespace][name] }
 
 func (c catalogue) Model(name string) *v1alpha1.Model { return c.models[c.namespace][name] }
+
+func (c catalogue) Knowledge(name string) *v1alpha1.Knowledge { return c.knowledge[c.namespace][name] }
+
+func (c catalogue) KnowledgeNames() []string {
+	return slices.Collect(maps.Keys(c.knowledge[c.namespace]))
+}
 
 func (c catalogue) ModelNames() []string { return slices.Collect(maps.Keys(c.models[c.namespace])) }
 

@@ -41,6 +41,11 @@ func (f *Files) Validate(references bool) []manifest.Problem {
 	}) {
 		report(f.Contracts[i], found)
 	}
+	for i, found := range each(f.Knowledge, func(k *v1alpha1.Knowledge) resolver.Problems {
+		return resolver.Knowledge(k, catalogue{Files: f, namespace: k.Namespace})
+	}) {
+		report(f.Knowledge[i], found)
+	}
 	for _, task := range f.Tasks {
 		_, found := resolver.Task(task, catalogue{Files: f, namespace: task.Namespace})
 		report(task, found)
@@ -83,8 +88,10 @@ func (f *Files) missing(namespace string, p resolver.Problem) bool {
 	case v1alpha1.ReasonModelNotFound:
 		// Models are often kept apart from contracts, so only one that is named must be here.
 		return p.Needs != "" && p.Field != "spec.contractRef.name" && !f.Rejected("Model", namespace, p.Needs)
+	case v1alpha1.ReasonKnowledgeNotFound:
+		return p.Field != "spec.contractRef.name" && !f.Rejected("Knowledge", namespace, p.Needs)
 	case v1alpha1.ReasonContractNotFound:
-		return !f.Rejected("KnowledgeContract", namespace, p.Needs)
+		return p.Needs != "" && !f.Rejected("KnowledgeContract", namespace, p.Needs)
 	default:
 		return false
 	}

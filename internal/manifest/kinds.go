@@ -23,6 +23,7 @@ var kinds = []*kind{
 	newKind(remitVersion, fromCRD("capabilities"), func(s *Set, o *v1alpha1.Capability) { s.Capabilities = append(s.Capabilities, o) }),
 	newKind(remitVersion, fromCRD("knowledgecontracts"), func(s *Set, o *v1alpha1.KnowledgeContract) { s.Contracts = append(s.Contracts, o) }),
 	newKind(remitVersion, fromCRD("models"), func(s *Set, o *v1alpha1.Model) { s.Models = append(s.Models, o) }),
+	newKind(remitVersion, fromCRD("knowledge"), func(s *Set, o *v1alpha1.Knowledge) { s.Knowledge = append(s.Knowledge, o) }),
 	newKind(remitVersion, fromCRD("agenttasks"), func(s *Set, o *v1alpha1.AgentTask) { s.Tasks = append(s.Tasks, o) }),
 	// Records come with `kubectl get remit -o yaml`, and play no part in a run.
 	newKind(remitVersion, fromCRD("records"), func(*Set, *v1alpha1.Record) {}),

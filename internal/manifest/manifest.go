@@ -25,6 +25,7 @@ type Set struct {
 	Executors    []*v1alpha1.Executor
 	Capabilities []*v1alpha1.Capability
 	Models       []*v1alpha1.Model
+	Knowledge    []*v1alpha1.Knowledge
 	Contracts    []*v1alpha1.KnowledgeContract
 	Tasks        []*v1alpha1.AgentTask
 	// Secrets have their stringData merged into Data.

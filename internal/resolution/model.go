@@ -45,11 +45,14 @@ func (r *Resolution) Turns() int { return cmp.Or(int(r.Contract.Budget.Turns), D
 
 // Harness returns the program that takes the place of the built-in loop, or nil.
 func (r *Resolution) Harness() *v1alpha1.Harness {
-	if r.Contract.Plan.Agent == nil {
+	if r.Agent() == nil {
 		return nil
 	}
-	return r.Contract.Plan.Agent.Container
+	return r.Agent().Container
 }
+
+// Agent returns the agent that does the work or stands by to, or nil.
+func (r *Resolution) Agent() *v1alpha1.Agent { return cmp.Or(r.Contract.Plan.Agent, r.Fallback) }
 
 // ModelKey is the name under which a Model stands among Executors, where health and withdrawal are concerned.
 func ModelKey(name string) string { return "model:" + name }

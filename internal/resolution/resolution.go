@@ -19,11 +19,15 @@ const (
 
 // Resolution is a contract with everything that it needs. It holds no credential and nothing of one task.
 type Resolution struct {
-	// ContractName is empty for a task's inline contract.
+	// ContractName is empty for a task's inline contract. Contract has all that its Knowledge brings.
 	ContractName string                         `json:"contractName,omitempty"`
 	Contract     v1alpha1.KnowledgeContractSpec `json:"contract"`
 	Capabilities []Capability                   `json:"capabilities,omitempty"`
 	Executors    []Executor                     `json:"executors,omitempty"`
+	Knowledge    []Knowledge                    `json:"knowledge,omitempty"`
+	// Plan says whose plan the contract has. Fallback is the agent that takes over if that is a Blueprint's and fails.
+	Plan     v1alpha1.ChosenPlan `json:"plan"`
+	Fallback *v1alpha1.Agent     `json:"fallback,omitempty"`
 	// Models are in the order in which to try them, and ModelReason says why the first is first.
 	Models      []Model `json:"models,omitempty"`
 	ModelReason string  `json:"modelReason,omitempty"`
@@ -44,11 +48,22 @@ type Executor struct {
 	Spare bool `json:"spare,omitempty"`
 }
 
+// Knowledge is what an agent is told, or can read, of a role, skill or blueprint.
+type Knowledge struct {
+	Name        string                 `json:"name"`
+	Type        v1alpha1.KnowledgeType `json:"type"`
+	Description string                 `json:"description"`
+	WhenToUse   string                 `json:"whenToUse,omitempty"`
+	Content     string                 `json:"content,omitempty"`
+	Files       map[string]string      `json:"files,omitempty"`
+}
+
 // Task is what one task adds to a Resolution.
 type Task struct {
 	Name      string `json:"name"`
 	Namespace string `json:"namespace"`
 	UID       string `json:"uid"`
+	Goal      string `json:"goal,omitempty"`
 	// Input is canonical JSON, with the contract's defaults filled in.
 	Input json.RawMessage        `json:"input"`
 	Git   *v1alpha1.GitWorkspace `json:"git,omitempty"`

@@ -102,7 +102,9 @@ func (c *contractCheck) criteria(path *field.Path, s scope) {
 			}
 			inCriterion = s.with(expr.Check)
 		}
-		inCriterion.condition(criterion.Expect, at.Child("expect"))
+		if criterion.Expect != "" {
+			inCriterion.condition(criterion.Expect, at.Child("expect"))
+		}
 	}
 }
 

@@ -24,11 +24,13 @@ type Catalogue interface {
 	Capability(name string) *v1alpha1.Capability
 	Executor(name string) *v1alpha1.Executor
 	Model(name string) *v1alpha1.Model
+	Knowledge(name string) *v1alpha1.Knowledge
 
 	ContractNames() []string
 	CapabilityNames() []string
 	ExecutorNames() []string
 	ModelNames() []string
+	KnowledgeNames() []string
 
 	// Unavailable says what keeps a valid binding from working where it would run, or returns nil.
 	Unavailable(executor *v1alpha1.Executor, binding *v1alpha1.Binding) error
@@ -39,38 +41,42 @@ type Catalogue interface {
 
 // Contract resolves a KnowledgeContract.
 func Contract(contract *v1alpha1.KnowledgeContract, catalogue Catalogue) (*resolution.Resolution, Problems) {
-	return resolve(contract.Name, &contract.Spec, field.NewPath("spec"), catalogue)
+	return resolve(contract.Name, &contract.Spec, "", field.NewPath("spec"), catalogue)
 }
 
-func resolve(name string, spec *v1alpha1.KnowledgeContractSpec, path *field.Path, catalogue Catalogue) (*resolution.Resolution, Problems) {
-	r := &resolution.Resolution{ContractName: name, Contract: *spec}
-	problems := checkContract(spec, path, catalogue)
-	s := newAssessor(catalogue)
-	for i, granted := range spec.Capabilities {
-		at := path.Child("capabilities").Index(i)
-		capability := catalogue.Capability(granted)
-		if capability == nil {
-			problems.need(granted, v1alpha1.ReasonCapabilityNotFound, at, "capability %q not found%s", granted, suggest.Hint(granted, catalogue.CapabilityNames()))
-			continue
-		}
-		if broken := s.assess(capability).problems; len(broken) > 0 {
-			problems.need(granted, v1alpha1.ReasonCapabilityNotReady, at, "capability %q is not ready: %s", granted, broken)
-		}
-	}
-	if agent := spec.Plan.Agent; agent != nil {
-		// A harness may be a program that needs no model.
-		chooseModels(r, agent.Model, agent.Container != nil && agent.Model == nil, path.Child("plan", "agent", "model"), catalogue, &problems)
-	}
+func resolve(name string, spec *v1alpha1.KnowledgeContractSpec, planner v1alpha1.Planner, path *field.Path, catalogue Catalogue) (*resolution.Resolution, Problems) {
+	c, problems := Compose(spec, path, catalogue)
 	if len(problems) > 0 {
 		return nil, problems
 	}
+	r := &resolution.Resolution{ContractName: name, Contract: c.Contract, Knowledge: c.frozen()}
+	choosePlan(r, c, planner, &problems)
+	s := newAssessor(catalogue)
+	problems = slices.Concat(problems, checkContract(&r.Contract, path, catalogue), s.grant(r.Contract.Capabilities, path))
+	staff(r, path, catalogue, &problems)
+	if len(problems) > 0 {
+		return nil, c.blame(problems)
+	}
 	freeze(r, s)
 	if encoded, err := json.Marshal(r); err != nil || len(encoded) > MaxResolutionBytes {
-		problems.invalid(path.Child("capabilities"), "with its capabilities the contract has %s, and the limit is %s; grant fewer",
+		problems.invalid(path.Child("capabilities"), "with its capabilities and Knowledge the contract has %s, and the limit is %s; name fewer",
 			value.Size(len(encoded)), value.Size(MaxResolutionBytes))
 		return nil, problems
 	}
 	return r, nil
+}
+
+// grant says which of a contract's capabilities can't be used.
+func (s *assessor) grant(names []string, path *field.Path) (problems Problems) {
+	for i, name := range names {
+		at := path.Child("capabilities").Index(i)
+		if capability := s.Capability(name); capability == nil {
+			problems.need(name, v1alpha1.ReasonCapabilityNotFound, at, "capability %q not found%s", name, suggest.Hint(name, s.CapabilityNames()))
+		} else if broken := s.assess(capability).problems; len(broken) > 0 {
+			problems.need(name, v1alpha1.ReasonCapabilityNotReady, at, "capability %q is not ready: %s", name, broken)
+		}
+	}
+	return problems
 }
 
 // freeze adds to r the capabilities that it grants, those that their code uses, and every Executor of them all.

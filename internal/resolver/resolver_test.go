@@ -17,6 +17,7 @@ type objects struct {
 	capabilities map[string]*v1alpha1.Capability
 	executors    map[string]*v1alpha1.Executor
 	models       map[string]*v1alpha1.Model
+	knowledge    map[string]*v1alpha1.Knowledge
 }
 
 func (objects) Contract(string) *v1alpha1.KnowledgeContract   { return nil }
@@ -49,7 +50,7 @@ func describe(problems Problems) string {
 }
 
 func catalogue(t testing.TB) objects {
-	o := objects{map[string]*v1alpha1.Capability{}, map[string]*v1alpha1.Executor{}, map[string]*v1alpha1.Model{}}
+	o := objects{map[string]*v1alpha1.Capability{}, map[string]*v1alpha1.Executor{}, map[string]*v1alpha1.Model{}, map[string]*v1alpha1.Knowledge{}}
 	for name, spec := range map[string]string{"git": "cli: {}", "other": "cli: {}", "down": "cli: {}", "files": "mcp: {}"} {
 		o.executors[name] = parse[v1alpha1.Executor](t, fmt.Sprintf("{metadata: {name: %s}, spec: {%s}}", name, spec))
 	}
@@ -111,6 +112,9 @@ func TestExecutor(t *testing.T) {
 
 func (o objects) Model(name string) *v1alpha1.Model { return o.models[name] }
 func (o objects) ModelNames() []string              { return slices.Collect(maps.Keys(o.models)) }
+
+func (o objects) Knowledge(name string) *v1alpha1.Knowledge { return o.knowledge[name] }
+func (o objects) KnowledgeNames() []string                  { return slices.Collect(maps.Keys(o.knowledge)) }
 
 func (objects) Unhealthy(*v1alpha1.Executor) error { return nil }
 

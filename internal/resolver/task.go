@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"maps"
 	"net/url"
 	"strings"
 
@@ -20,7 +21,7 @@ func Task(task *v1alpha1.AgentTask, catalogue Catalogue) (*record.Header, Proble
 	r, problems := contractOf(task, spec, catalogue)
 	problems.checkDuration(spec.Child("startTimeout"), task.Spec.StartTimeout)
 
-	frozen := resolution.Task{Name: task.Name, Namespace: task.Namespace, UID: string(task.UID)}
+	frozen := resolution.Task{Name: task.Name, Namespace: task.Namespace, UID: string(task.UID), Goal: task.Spec.Goal}
 	if task.Spec.Workspace != nil {
 		frozen.Git = &task.Spec.Workspace.Git
 		checkGit(frozen.Git, spec.Child("workspace", "git"), &problems)
@@ -31,7 +32,7 @@ func Task(task *v1alpha1.AgentTask, catalogue Catalogue) (*record.Header, Proble
 	if r != nil {
 		// The contract has been checked, so its schema compiles.
 		inputSchema, _ := schema.Compile(r.Contract.Input)
-		input, _, err := inputSchema.Admit(value.ObjectOf(task.Spec.Input))
+		input, _, err := inputSchema.Admit(inputOf(task))
 		if err != nil {
 			problems.add(v1alpha1.ReasonInvalidInput, spec.Child("input"), "%v", err)
 		}
@@ -43,17 +44,43 @@ func Task(task *v1alpha1.AgentTask, catalogue Catalogue) (*record.Header, Proble
 	return &record.Header{Format: record.Format, Task: frozen, Digest: r.Digest(), Resolution: r}, nil
 }
 
+// ContractName returns the name of a task's contract. It is empty for an inline one, and for a goal that
+// intake has yet to decide on, which can't be resolved.
+func ContractName(task *v1alpha1.AgentTask) string {
+	switch {
+	case task.Spec.ContractRef != nil:
+		return task.Spec.ContractRef.Name
+	case task.Spec.Goal != "" && task.Status.Intake != nil:
+		return task.Status.Intake.Contract
+	default:
+		return ""
+	}
+}
+
+// inputOf puts the task's own input over what intake read from its goal.
+func inputOf(task *v1alpha1.AgentTask) map[string]any {
+	input := map[string]any{}
+	if task.Spec.Goal != "" && task.Status.Intake != nil {
+		input = value.ObjectOf(task.Status.Intake.Input)
+	}
+	maps.Copy(input, value.ObjectOf(task.Spec.Input))
+	return input
+}
+
 func contractOf(task *v1alpha1.AgentTask, spec *field.Path, catalogue Catalogue) (r *resolution.Resolution, problems Problems) {
 	if task.Spec.Contract != nil {
-		return resolve("", task.Spec.Contract, spec.Child("contract"), catalogue)
+		return resolve("", task.Spec.Contract, task.Spec.Planner, spec.Child("contract"), catalogue)
 	}
-	name, at := task.Spec.ContractRef.Name, spec.Child("contractRef", "name")
+	name, at := ContractName(task), spec.Child("contractRef", "name")
 	contract := catalogue.Contract(name)
 	if contract == nil {
 		problems.need(name, v1alpha1.ReasonContractNotFound, at, "contract %q not found%s", name, suggest.Hint(name, catalogue.ContractNames()))
 		return nil, problems
 	}
-	r, broken := Contract(contract, catalogue)
+	r, broken := resolve(name, &contract.Spec, task.Spec.Planner, spec, catalogue)
+	if len(broken) > 0 && broken[0].Reason == v1alpha1.ReasonInvalidInput {
+		return nil, broken[:1]
+	}
 	if len(broken) > 0 {
 		// The contract can still be mended, so for the task no fault of it is permanent.
 		reason := broken.Main().Reason

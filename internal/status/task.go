@@ -29,7 +29,7 @@ func Unresolved(task *v1alpha1.AgentTask, reason v1alpha1.Reason, message string
 
 // Resolved says what a task will run with.
 func Resolved(task *v1alpha1.AgentTask, r *resolution.Resolution, digest string) {
-	task.Status.Model = nil
+	task.Status.Contract, task.Status.Plan, task.Status.Model = r.ContractName, new(r.Plan), nil
 	if len(r.Models) > 0 {
 		task.Status.Model = &v1alpha1.ChosenModel{Name: r.Models[0].Name, Reason: r.ModelReason}
 	}

@@ -17,7 +17,7 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
-    - jsonPath: .spec.contractRef.name
+    - jsonPath: .status.contract
       name: Contract
       type: string
     - jsonPath: .status.phase
@@ -101,6 +101,14 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  blueprints:
+                    description: Blueprints name Knowledge of the type Blueprint.
+                      The first that has a plan gives it.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 16
+                    type: array
                   budget:
                     description: Budget bounds the work.
                     properties:
@@ -180,6 +188,23 @@ spec:
                     x-kubernetes-list-map-keys:
                     - name
                     x-kubernetes-list-type: map
+                  examples:
+                    description: Examples are goals that this contract fits, by which
+                      intake finds it.
+                    items:
+                      description: Goal is a piece of work, as a person would ask
+                        for it.
+                      properties:
+                        ask:
+                          description: Ask is the request in words.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
+                      required:
+                      - ask
+                      type: object
+                    maxItems: 64
+                    type: array
                   input:
                     description: |-
                       Input is the JSON Schema of a task's input. Its defaults are filled in. Without a schema,
@@ -191,7 +216,8 @@ spec:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                   plan:
-                    description: Plan says who picks the next call.
+                    description: Plan says who picks the next call. Without it a Blueprint's
+                      plan is followed, or else an agent does the work.
                     properties:
                       agent:
                         description: Agent has a model pick the calls.
@@ -331,6 +357,13 @@ spec:
                                 must be set
                               rule: (has(self.name)?1:0)+(has(self.selector)?1:0)
                                 == 1
+                          rounds:
+                            description: Rounds is how often failed criteria go back
+                              to the agent. The default is never.
+                            format: int32
+                            maximum: 20
+                            minimum: 0
+                            type: integer
                           tools:
                             description: |-
                               Tools is Script, the default, which gives the built-in loop's model one tool that runs JavaScript,
@@ -409,6 +442,17 @@ spec:
                     - Order
                     - Fastest
                     type: string
+                  role:
+                    description: Role names Knowledge of the type Role.
+                    maxLength: 253
+                    type: string
+                  skills:
+                    description: Skills name Knowledge of the type Skill.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 64
+                    type: array
                   successCriteria:
                     description: SuccessCriteria must all pass for a task to succeed.
                     items:
@@ -441,10 +485,20 @@ spec:
                           maxLength: 63
                           minLength: 1
                           type: string
+                        review:
+                          description: |-
+                            Review is a statement that a model must find true. That model sees the task, the result and the
+                            evidence, none of the maker's reasoning, and can only read.
+                          maxLength: 4096
+                          minLength: 1
+                          type: string
                       required:
-                      - expect
                       - name
                       type: object
+                      x-kubernetes-validations:
+                      - message: exactly one of the fields in [expect review] must
+                          be set
+                        rule: (has(self.expect)?1:0)+(has(self.review)?1:0) == 1
                     maxItems: 64
                     type: array
                     x-kubernetes-list-map-keys:
@@ -456,7 +510,6 @@ spec:
                     minLength: 1
                     type: string
                 required:
-                - plan
                 - task
                 type: object
               contractRef:
@@ -471,10 +524,25 @@ spec:
                 required:
                 - name
                 type: object
+              goal:
+                description: Goal says in words what is wanted. Intake finds a contract
+                  that fits it, or writes one.
+                maxLength: 16384
+                minLength: 1
+                type: string
               input:
                 description: Input is held to the contract's input schema.
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
+              planner:
+                description: |-
+                  Planner says who plans if the contract has no plan: a Blueprint, an Agent, or Auto, the default,
+                  under which an agent takes over from a Blueprint that fails before any Write.
+                enum:
+                - Auto
+                - Blueprint
+                - Agent
+                type: string
               startTimeout:
                 description: |-
                   StartTimeout is how long the task may wait to start: for missing objects, a node or an image.
@@ -530,10 +598,13 @@ spec:
             x-kubernetes-validations:
             - message: 'a task''s spec is immutable, but for cancel: true; to run
                 something else, create a task with another name'
-              rule: '(has(self.contractRef) ? has(oldSelf.contractRef) && self.contractRef
-                == oldSelf.contractRef : !has(oldSelf.contractRef)) && (has(self.contract)
-                ? has(oldSelf.contract) && self.contract == oldSelf.contract : !has(oldSelf.contract))
-                && (has(self.input) ? has(oldSelf.input) && self.input == oldSelf.input
+              rule: '(has(self.goal) ? has(oldSelf.goal) && self.goal == oldSelf.goal
+                : !has(oldSelf.goal)) && (has(self.planner) ? has(oldSelf.planner)
+                && self.planner == oldSelf.planner : !has(oldSelf.planner)) && (has(self.contractRef)
+                ? has(oldSelf.contractRef) && self.contractRef == oldSelf.contractRef
+                : !has(oldSelf.contractRef)) && (has(self.contract) ? has(oldSelf.contract)
+                && self.contract == oldSelf.contract : !has(oldSelf.contract)) &&
+                (has(self.input) ? has(oldSelf.input) && self.input == oldSelf.input
                 : !has(oldSelf.input)) && (has(self.workspace) ? has(oldSelf.workspace)
                 && self.workspace == oldSelf.workspace : !has(oldSelf.workspace))
                 && (has(self.startTimeout) ? has(oldSelf.startTimeout) && self.startTimeout
@@ -543,8 +614,9 @@ spec:
             - message: a task's spec is immutable, the order of its steps, constraints
                 and criteria too; to run something else, create a task with another
                 name
-              rule: '!has(self.contract) || !has(oldSelf.contract) || (has(self.contract.plan.steps)
-                ? self.contract.plan.steps.map(x, x.name) : []) == (has(oldSelf.contract.plan.steps)
+              rule: '!has(self.contract) || !has(oldSelf.contract) || (has(self.contract.plan)
+                && has(self.contract.plan.steps) ? self.contract.plan.steps.map(x,
+                x.name) : []) == (has(oldSelf.contract.plan) && has(oldSelf.contract.plan.steps)
                 ? oldSelf.contract.plan.steps.map(x, x.name) : []) && (has(self.contract.constraints)
                 ? self.contract.constraints.map(x, x.name) : []) == (has(oldSelf.contract.constraints)
                 ? oldSelf.contract.constraints.map(x, x.name) : []) && (has(self.contract.successCriteria)
@@ -553,9 +625,10 @@ spec:
             - message: a cancelled task can't be resumed; create a task with another
                 name
               rule: '!oldSelf.?cancel.orValue(false) || self.?cancel.orValue(false)'
-            - message: exactly one of the fields in [contractRef contract] must be
-                set
-              rule: (has(self.contractRef)?1:0)+(has(self.contract)?1:0) == 1
+            - message: exactly one of the fields in [contractRef contract goal] must
+                be set
+              rule: (has(self.contractRef)?1:0)+(has(self.contract)?1:0)+(has(self.goal)?1:0)
+                == 1
           status:
             default:
               observedGeneration: -1
@@ -669,6 +742,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              contract:
+                description: Contract names the KnowledgeContract that the task runs,
+                  unless that is inline.
+                type: string
               criteria:
                 description: Criteria are the success criteria that have been judged.
                 items:
@@ -717,6 +794,50 @@ spec:
                   - name
                   type: object
                 type: array
+              intake:
+                description: Intake says how the goal led to that contract.
+                properties:
+                  by:
+                    description: 'By says what decided: ranking alone, or a Model.'
+                    type: string
+                  choices:
+                    description: Choices has the reason for each thing that was chosen.
+                    items:
+                      description: Choice is one thing that intake chose.
+                      properties:
+                        kind:
+                          description: Kind is contract, role, skill, blueprint, capability,
+                            constraint or criterion.
+                          type: string
+                        name:
+                          description: Name is its name.
+                          type: string
+                        reason:
+                          description: Reason says why it was chosen.
+                          type: string
+                      required:
+                      - kind
+                      - name
+                      - reason
+                      type: object
+                    type: array
+                  contract:
+                    description: Contract names the KnowledgeContract that the task
+                      runs.
+                    type: string
+                  input:
+                    description: Input is what a model read from the goal. The task's
+                      own input goes over it.
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                  written:
+                    description: Written is true if intake wrote that contract, which
+                      the task then owns.
+                    type: boolean
+                required:
+                - by
+                - contract
+                type: object
               model:
                 description: Model is the Model that is tried first, and why.
                 properties:
@@ -830,6 +951,23 @@ spec:
                 description: Phase is Pending, Running, Validating, Succeeded, Failed
                   or Cancelled.
                 type: string
+              plan:
+                description: Plan is the plan that is followed, and why.
+                properties:
+                  blueprint:
+                    description: Blueprint names the Blueprint whose plan it is, if
+                      it is not the contract's own.
+                    type: string
+                  kind:
+                    description: Kind is steps, script or agent.
+                    type: string
+                  reason:
+                    description: Reason says why.
+                    type: string
+                required:
+                - kind
+                - reason
+                type: object
               resolution:
                 description: Resolution is the digest of the contract, capabilities
                   and executors that the task runs with.
@@ -843,6 +981,13 @@ spec:
               result:
                 description: Result is what the plan produced.
                 x-kubernetes-preserve-unknown-fields: true
+              round:
+                description: Round counts the times that the work has been judged,
+                  or is about to be, once that is more than one.
+                format: int32
+                maximum: 2147483647
+                minimum: 0
+                type: integer
               startTime:
                 description: StartTime is when the work began.
                 format: date-time

@@ -90,6 +90,14 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              blueprints:
+                description: Blueprints name Knowledge of the type Blueprint. The
+                  first that has a plan gives it.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 16
+                type: array
               budget:
                 description: Budget bounds the work.
                 properties:
@@ -169,6 +177,23 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              examples:
+                description: Examples are goals that this contract fits, by which
+                  intake finds it.
+                items:
+                  description: Goal is a piece of work, as a person would ask for
+                    it.
+                  properties:
+                    ask:
+                      description: Ask is the request in words.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                  required:
+                  - ask
+                  type: object
+                maxItems: 64
+                type: array
               input:
                 description: |-
                   Input is the JSON Schema of a task's input. Its defaults are filled in. Without a schema,
@@ -180,7 +205,8 @@ spec:
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               plan:
-                description: Plan says who picks the next call.
+                description: Plan says who picks the next call. Without it a Blueprint's
+                  plan is followed, or else an agent does the work.
                 properties:
                   agent:
                     description: Agent has a model pick the calls.
@@ -316,6 +342,13 @@ spec:
                         - message: exactly one of the fields in [name selector] must
                             be set
                           rule: (has(self.name)?1:0)+(has(self.selector)?1:0) == 1
+                      rounds:
+                        description: Rounds is how often failed criteria go back to
+                          the agent. The default is never.
+                        format: int32
+                        maximum: 20
+                        minimum: 0
+                        type: integer
                       tools:
                         description: |-
                           Tools is Script, the default, which gives the built-in loop's model one tool that runs JavaScript,
@@ -394,6 +427,17 @@ spec:
                 - Order
                 - Fastest
                 type: string
+              role:
+                description: Role names Knowledge of the type Role.
+                maxLength: 253
+                type: string
+              skills:
+                description: Skills name Knowledge of the type Skill.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 64
+                type: array
               successCriteria:
                 description: SuccessCriteria must all pass for a task to succeed.
                 items:
@@ -426,10 +470,20 @@ spec:
                       maxLength: 63
                       minLength: 1
                       type: string
+                    review:
+                      description: |-
+                        Review is a statement that a model must find true. That model sees the task, the result and the
+                        evidence, none of the maker's reasoning, and can only read.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
                   required:
-                  - expect
                   - name
                   type: object
+                  x-kubernetes-validations:
+                  - message: exactly one of the fields in [expect review] must be
+                      set
+                    rule: (has(self.expect)?1:0)+(has(self.review)?1:0) == 1
                 maxItems: 64
                 type: array
                 x-kubernetes-list-map-keys:
@@ -441,7 +495,6 @@ spec:
                 minLength: 1
                 type: string
             required:
-            - plan
             - task
             type: object
           status:

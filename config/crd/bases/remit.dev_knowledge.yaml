@@ -1,0 +1,560 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: knowledge.remit.dev
+spec:
+  group: remit.dev
+  names:
+    categories:
+    - remit
+    kind: Knowledge
+    listKind: KnowledgeList
+    plural: knowledge
+    singular: knowledge
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.type
+      name: Type
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: Knowledge is a role, a skill or a blueprint, which contracts
+          name and intake finds.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: KnowledgeSpec is something that an agent should know, and
+              what comes with it into a contract.
+            properties:
+              artifacts:
+                description: Artifacts are a Blueprint's, and are added to a contract's.
+                items:
+                  description: Artifact is a file that a task hands back.
+                  properties:
+                    name:
+                      description: Name is the file's name.
+                      maxLength: 128
+                      pattern: ^[A-Za-z0-9_][-.A-Za-z0-9_]*$
+                      type: string
+                    path:
+                      description: Path is a file of the workspace, and may hold expressions
+                        too.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                    value:
+                      description: |-
+                        Value is the content, with ${…} expressions that see `result`. A string is written as it is, and
+                        anything else as JSON. If it comes to null there is no file.
+                      x-kubernetes-preserve-unknown-fields: true
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: exactly one of the fields in [value path] must be set
+                    rule: (has(self.value)?1:0)+(has(self.path)?1:0) == 1
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              blueprints:
+                description: Blueprints name Knowledge of the type Blueprint. The
+                  first that has a plan gives it.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 16
+                type: array
+              capabilities:
+                description: Capabilities are added to those that a contract grants.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 512
+                type: array
+                x-kubernetes-list-type: set
+              constraints:
+                description: Constraints are added to a contract's. Nothing can take
+                  one away.
+                items:
+                  description: Constraint is a rule about calls.
+                  properties:
+                    deny:
+                      description: |-
+                        Deny is a CEL expression over `call` and `observations`. The call is denied if it is true,
+                        or can't be evaluated.
+                      minLength: 1
+                      type: string
+                    description:
+                      description: Description gives the rule in words. Without `deny`
+                        it is advice, and is not enforced.
+                      maxLength: 4096
+                      type: string
+                    name:
+                      description: Name appears in the observation of a call that
+                        the constraint denies.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: at least one of the fields in [description deny] must
+                      be set
+                    rule: has(self.description)||has(self.deny)
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              content:
+                description: Content is the knowledge itself, in Markdown.
+                maxLength: 262144
+                type: string
+              description:
+                description: Description says what this is. An agent sees it in place
+                  of content that is long.
+                maxLength: 4096
+                minLength: 1
+                type: string
+              examples:
+                description: Examples are goals for which it is meant.
+                items:
+                  description: Goal is a piece of work, as a person would ask for
+                    it.
+                  properties:
+                    ask:
+                      description: Ask is the request in words.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                  required:
+                  - ask
+                  type: object
+                maxItems: 64
+                type: array
+              files:
+                additionalProperties:
+                  type: string
+                description: Files maps the paths that the content refers to to their
+                  text. An agent reads them on demand.
+                maxProperties: 256
+                type: object
+              input:
+                description: Input is a JSON Schema whose properties are added to
+                  those of a contract's input.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              output:
+                description: Output is a JSON Schema whose properties are added to
+                  those of a contract's result.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              plan:
+                description: |-
+                  Plan is a Blueprint's, for a contract that has none. Steps or a script cost no tokens; an agent gives
+                  the settings for when a model does the work.
+                properties:
+                  agent:
+                    description: Agent has a model pick the calls.
+                    properties:
+                      container:
+                        description: Container is a harness that takes the place of
+                          the built-in loop.
+                        properties:
+                          command:
+                            description: Command starts the program. In it and in
+                              env, $(REMIT_…) is replaced by that variable of the
+                              harness.
+                            items:
+                              type: string
+                            maxItems: 256
+                            minItems: 1
+                            type: array
+                          env:
+                            additionalProperties:
+                              type: string
+                            description: Env adds environment variables, by name.
+                            maxProperties: 128
+                            type: object
+                          image:
+                            description: Image holds the program. Its entry point
+                              is not used.
+                            maxLength: 512
+                            pattern: ^\S+$
+                            type: string
+                          imagePullSecrets:
+                            description: ImagePullSecrets name the Secrets with which
+                              the image is pulled.
+                            items:
+                              description: Reference names an object in the same namespace.
+                              properties:
+                                name:
+                                  description: Name is the object's name.
+                                  maxLength: 253
+                                  minLength: 1
+                                  pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            maxItems: 16
+                            type: array
+                          resources:
+                            description: Resources replace an Executor's defaults
+                              one by one.
+                            properties:
+                              limits:
+                                additionalProperties:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                description: Limits maps a resource to the most that
+                                  may be used.
+                                type: object
+                              requests:
+                                additionalProperties:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                description: Requests maps a resource, such as cpu
+                                  or memory, to the quantity that is reserved.
+                                type: object
+                            type: object
+                          workspace:
+                            description: Workspace is the program's own access to
+                              the task's files. The default is ReadWrite.
+                            enum:
+                            - None
+                            - ReadOnly
+                            - ReadWrite
+                            type: string
+                        required:
+                        - command
+                        - image
+                        type: object
+                      model:
+                        description: Model says which Models may be used. The default
+                          is any that is Ready. The cheapest is tried first.
+                        properties:
+                          name:
+                            description: Name is that of one Model.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          selector:
+                            description: Selector matches the labels of Models.
+                            properties:
+                              matchExpressions:
+                                description: matchExpressions is a list of label selector
+                                  requirements. The requirements are ANDed.
+                                items:
+                                  description: |-
+                                    A label selector requirement is a selector that contains values, a key, and an operator that
+                                    relates the key and values.
+                                  properties:
+                                    key:
+                                      description: key is the label key that the selector
+                                        applies to.
+                                      type: string
+                                    operator:
+                                      description: |-
+                                        operator represents a key's relationship to a set of values.
+                                        Valid operators are In, NotIn, Exists and DoesNotExist.
+                                      type: string
+                                    values:
+                                      description: |-
+                                        values is an array of string values. If the operator is In or NotIn,
+                                        the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                        the values array must be empty. This array is replaced during a strategic
+                                        merge patch.
+                                      items:
+                                        type: string
+                                      type: array
+                                      x-kubernetes-list-type: atomic
+                                  required:
+                                  - key
+                                  - operator
+                                  type: object
+                                type: array
+                                x-kubernetes-list-type: atomic
+                              matchLabels:
+                                additionalProperties:
+                                  type: string
+                                description: |-
+                                  matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels
+                                  map is equivalent to an element of matchExpressions, whose key field is "key", the
+                                  operator is "In", and the values array contains only "value". The requirements are ANDed.
+                                type: object
+                            type: object
+                            x-kubernetes-map-type: atomic
+                        type: object
+                        x-kubernetes-validations:
+                        - message: exactly one of the fields in [name selector] must
+                            be set
+                          rule: (has(self.name)?1:0)+(has(self.selector)?1:0) == 1
+                      rounds:
+                        description: Rounds is how often failed criteria go back to
+                          the agent. The default is never.
+                        format: int32
+                        maximum: 20
+                        minimum: 0
+                        type: integer
+                      tools:
+                        description: |-
+                          Tools is Script, the default, which gives the built-in loop's model one tool that runs JavaScript,
+                          or Capabilities, which gives it one tool a capability and suits small models.
+                        enum:
+                        - Script
+                        - Capabilities
+                        type: string
+                    type: object
+                  result:
+                    description: |-
+                      Result makes the result of steps: any JSON, with ${…} expressions in its strings. The default
+                      is the value of the last step.
+                    x-kubernetes-preserve-unknown-fields: true
+                  script:
+                    description: |-
+                      Script is the body of an async JavaScript function that returns the result. It has `input`, and
+                      each granted capability as an async function: github.get-file is github.getFile.
+                    maxLength: 262144
+                    minLength: 1
+                    type: string
+                  steps:
+                    description: Steps run as if in the order written. Reads that
+                      don't depend on each other overlap.
+                    items:
+                      description: Step is one call of a plan, or one for each item
+                        of a list.
+                      properties:
+                        call:
+                          description: Call names the capability.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        forEach:
+                          description: |-
+                            ForEach is a CEL expression that gives a list. The call is made for each `item`, and the
+                            step's value is the list of their values.
+                          type: string
+                        name:
+                          description: Name is an identifier. Later expressions find
+                            the step's value in steps.NAME.
+                          maxLength: 63
+                          minLength: 1
+                          type: string
+                        when:
+                          description: |-
+                            When is a CEL expression. If it is false the step is skipped, and its value is null. If it
+                            mentions `item`, it picks the items of forEach instead.
+                          type: string
+                        with:
+                          description: With is the call's input, with ${…} expressions
+                            in its strings.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - call
+                      - name
+                      type: object
+                    maxItems: 256
+                    minItems: 1
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                type: object
+                x-kubernetes-validations:
+                - message: exactly one of the fields in [steps script agent] must
+                    be set
+                  rule: (has(self.steps)?1:0)+(has(self.script)?1:0)+(has(self.agent)?1:0)
+                    == 1
+              role:
+                description: Role names Knowledge of the type Role.
+                maxLength: 253
+                type: string
+              skills:
+                description: Skills name Knowledge of the type Skill.
+                items:
+                  maxLength: 253
+                  type: string
+                maxItems: 64
+                type: array
+              successCriteria:
+                description: SuccessCriteria are added to a contract's.
+                items:
+                  description: Criterion is one condition of success.
+                  properties:
+                    check:
+                      description: Check is a fresh call, made once the work has stopped.
+                        It can't be a Write.
+                      properties:
+                        call:
+                          description: Call names the capability.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        with:
+                          description: With is the call's input, with ${…} expressions
+                            in its strings.
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - call
+                      type: object
+                    expect:
+                      description: Expect is a CEL expression over `result`, `check`
+                        and `observations`, which must be true.
+                      minLength: 1
+                      type: string
+                    name:
+                      description: Name is what a failed task reports.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    review:
+                      description: |-
+                        Review is a statement that a model must find true. That model sees the task, the result and the
+                        evidence, none of the maker's reasoning, and can only read.
+                      maxLength: 4096
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: exactly one of the fields in [expect review] must be
+                      set
+                    rule: (has(self.expect)?1:0)+(has(self.review)?1:0) == 1
+                maxItems: 64
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              type:
+                description: Type is Role, Skill or Blueprint.
+                enum:
+                - Role
+                - Skill
+                - Blueprint
+                type: string
+              whenToUse:
+                description: WhenToUse says for which work it is meant.
+                maxLength: 4096
+                type: string
+            required:
+            - description
+            - type
+            type: object
+            x-kubernetes-validations:
+            - message: only a Blueprint has a plan or artifacts
+              rule: self.type == 'Blueprint' || !has(self.plan) && !has(self.artifacts)
+          status:
+            default:
+              observedGeneration: -1
+            description: Health is the status that every kind with a controller has,
+              in the form that kstatus reads.
+            properties:
+              conditions:
+                description: Conditions always include Ready. Reconciling is present
+                  while waiting can help, and Stalled when it can't.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status describes.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
