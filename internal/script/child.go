@@ -1,0 +1,110 @@
+package script
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+
+	"remit.dev/remit/internal/script/sandbox"
+	"remit.dev/remit/internal/value"
+)
+
+// child is a sandbox's process. Nothing that it says is trusted.
+type child struct {
+	cmd    *exec.Cmd
+	in     io.Writer
+	out    *bufio.Reader
+	stderr head
+}
+
+// spare holds a child that has run nothing, so that the next script need not wait for one to start.
+var spare = make(chan *child, 1)
+
+func takeChild() (*child, error) {
+	select {
+	case c := <-spare:
+		return c, nil
+	default:
+	}
+	c, err := startChild()
+	if err != nil {
+		return nil, fmt.Errorf("starting the sandbox: %w", err)
+	}
+	return c, nil
+}
+
+func startChild() (*child, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	c := &child{}
+	c.cmd = &exec.Cmd{Path: self, Args: []string{sandbox.Name}, Env: []string{}, Stderr: &c.stderr}
+	if c.in, err = c.cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	out, err := c.cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	c.out = bufio.NewReader(out)
+	return c, c.cmd.Start()
+}
+
+// startSpare leaves any failure for the next script to meet and report.
+func startSpare() {
+	if len(spare) == 0 {
+		if c, err := startChild(); err == nil {
+			c.keep()
+		}
+	}
+}
+
+// keep makes c the spare, unless there is one.
+func (c *child) keep() {
+	select {
+	case spare <- c:
+	default:
+		c.end()
+	}
+}
+
+// send drops its error: a child that can't be written to is dead, and reading from it says why.
+func (c *child) send(f sandbox.Frame) { _ = f.Write(c.in) }
+
+func (c *child) read() (sandbox.Frame, error) { return sandbox.Read(c.out, sandbox.MaxValue) }
+
+// kill fails only if the child has ended.
+func (c *child) kill() { _ = c.cmd.Process.Kill() }
+
+func (c *child) end() {
+	c.kill()
+	// How it ended is in ProcessState.
+	_ = c.cmd.Wait()
+}
+
+// explain says why a child that has ended could not be read, given the memory that it had.
+func (c *child) explain(err error, memory int) error {
+	said := string(c.stderr)
+	switch {
+	case errors.Is(err, sandbox.ErrTooLarge):
+		return fmt.Errorf("the script's result, or the argument of a call, is over the limit of %d MiB", sandbox.MaxValue>>20)
+	case strings.Contains(said, "stack overflow"):
+		return fmt.Errorf("the script recurses or nests too deeply: it passed the stack limit of %d MiB", sandbox.MaxStack>>20)
+	case strings.Contains(said, sandbox.OutOfMemory), strings.Contains(said, "OOM"), strings.Contains(said, "cannot allocate memory"):
+		return fmt.Errorf("the script passed the memory limit of %d MiB", memory>>20)
+	}
+	return fmt.Errorf("the script's sandbox ended early (%s) %s", c.cmd.ProcessState, value.Line(said, 200))
+}
+
+// head keeps the start of what is written to it.
+type head []byte
+
+func (h *head) Write(p []byte) (int, error) {
+	*h = append(*h, p[:min(len(p), 1024-len(*h))]...)
+	return len(p), nil
+}

@@ -1,0 +1,116 @@
+package script
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"remit.dev/remit/internal/script/sandbox"
+	"remit.dev/remit/internal/value"
+)
+
+const (
+	maxLogLines = 1000
+	maxMessage  = 4096
+)
+
+var errProtocol = errors.New("the script's sandbox sent what no script can")
+
+// thrown is the error of a script, and of the call that it came from, if any.
+type thrown struct {
+	message string
+	call    error
+}
+
+func (t *thrown) Error() string { return t.message }
+func (t *thrown) Unwrap() error { return t.call }
+
+// unreadable is the error of reading from a child, which can be explained once that has ended.
+type unreadable struct{ error }
+
+// run is the parent's side of one script.
+type run struct {
+	Program
+	functions []string
+	child     *child
+	calls     *calls
+	logged    int
+	// left is the script's running time, as of its last wait.
+	left time.Duration
+}
+
+// converse serves the script until it ends. Every wait for the child is ended by killing it, which stop does.
+func (r *run) converse(ctx context.Context, stop context.CancelCauseFunc) (any, error) {
+	late := fmt.Errorf("the script passed the time limit of %s of its own running, which leaves out waiting for calls", r.left)
+	next := []sandbox.Frame{
+		{Kind: sandbox.Grant, Data: []byte(strings.Join(r.functions, " "))},
+		{Kind: sandbox.Input, Data: value.Encode(r.Input)},
+		{Kind: sandbox.Run, Data: []byte(r.Source)},
+	}
+	for {
+		began, timer := time.Now(), time.AfterFunc(r.left, func() { stop(late) })
+		last, err := r.turn(next)
+		timer.Stop()
+		r.left -= time.Since(began)
+		switch {
+		case ctx.Err() != nil:
+			return nil, context.Cause(ctx)
+		case err != nil:
+			return nil, err
+		case last.Kind == sandbox.Threw:
+			message := value.Line(string(last.Data), maxMessage)
+			return nil, &thrown{message + hint(message, r.functions), r.calls.failed[last.N]}
+		case last.Kind == sandbox.Returned && r.calls.waiting == 0:
+			result, err := value.Decode(last.Data)
+			if err != nil {
+				return nil, fmt.Errorf("the script's result: %w", err)
+			}
+			return result, nil
+		case last.Kind != sandbox.Idle || r.calls.waiting == 0:
+			return nil, errProtocol
+		case r.left <= 0:
+			return nil, late
+		}
+		select {
+		case c := <-r.calls.done:
+			next = []sandbox.Frame{r.calls.answer(c)}
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// turn sends frames, and takes the script's calls and lines until it says something else.
+func (r *run) turn(frames []sandbox.Frame) (sandbox.Frame, error) {
+	for _, f := range frames {
+		r.child.send(f)
+	}
+	for {
+		f, err := r.child.read()
+		switch {
+		case err != nil:
+			return f, unreadable{err}
+		case f.Kind == sandbox.Log:
+			r.log(f.Data)
+		case f.Kind == sandbox.Call && f.N >= 0 && f.N < len(r.Capabilities):
+			if err := r.calls.add(r.Capabilities[f.N], f.Data); err != nil {
+				return f, err
+			}
+		default:
+			return f, nil
+		}
+	}
+}
+
+func (r *run) log(line []byte) {
+	r.logged++
+	switch {
+	case r.Log == nil:
+	case r.logged <= maxLogLines:
+		r.Log(value.Line(string(line), maxMessage))
+	case r.logged == maxLogLines+1:
+		r.Log(fmt.Sprintf("the script has logged %d lines; the rest are left out", maxLogLines))
+	}
+}
