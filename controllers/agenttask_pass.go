@@ -1,6 +1,7 @@
 package controllers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"remit.dev/remit/api/v1alpha1"
@@ -103,7 +105,12 @@ func (p *pass) watch(ctx context.Context) error {
 		return err
 	}
 
-	if found := p.diagnose(pod); found.Lost {
+	found, err := p.diagnoseWork(ctx)
+	if err != nil {
+		return err
+	}
+	// A runner stops when its work pod is lost, so that loss is the cause.
+	if found = cmp.Or(found, p.diagnose(pod)); found.Lost {
 		p.before(time.Now().Add(time.Millisecond))
 		return p.ledger.Lose(ctx, p.explain(found), p.last(found))
 	}
@@ -128,6 +135,42 @@ func (p *pass) diagnose(pod *corev1.Pod) workload.Finding {
 		p.leaving.Store(key, pod)
 	}
 	return workload.Running(attempt.Pod, pod, time.Now())
+}
+
+// diagnoseWork looks at the running attempt's work pod, if it has one. The manager has vouched for that pod,
+// so what the caches lack is gone.
+func (p *pass) diagnoseWork(ctx context.Context) (workload.Finding, error) {
+	if !workload.HasWorkPod(p.outline.Header.Resolution) {
+		return workload.Finding{}, nil
+	}
+	job, err := p.workJob(ctx)
+	if err != nil {
+		return workload.Finding{}, err
+	}
+	pod, err := p.podOf(ctx, job)
+	return workload.Running(workload.JobName(p.task, p.attempt(), workload.RoleWork), pod, time.Now()), err
+}
+
+// workJob returns that of the current attempt, or nil.
+func (p *pass) workJob(ctx context.Context) (*batchv1.Job, error) {
+	job := &batchv1.Job{}
+	err := p.Get(ctx, client.ObjectKey{Namespace: p.task.Namespace, Name: workload.JobName(p.task, p.attempt(), workload.RoleWork)}, job)
+	if err != nil || !metav1.IsControlledBy(job, p.task) {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return job, nil
+}
+
+// podOf returns a Job's pod, or nil if either is missing.
+func (p *pass) podOf(ctx context.Context, job *batchv1.Job) (*corev1.Pod, error) {
+	if job == nil {
+		return nil, nil
+	}
+	pods := &corev1.PodList{}
+	if err := p.List(ctx, pods, client.InNamespace(job.Namespace), client.MatchingFields{byOwner: string(job.UID)}); err != nil || len(pods.Items) == 0 {
+		return nil, err
+	}
+	return &pods.Items[0], nil
 }
 
 // restart counts the next attempt. Its Job is made only once that count is stored, so that a stale

@@ -14,6 +14,7 @@ import (
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/resolver"
 	"remit.dev/remit/internal/status"
 	"remit.dev/remit/internal/workload"
@@ -31,7 +32,11 @@ func (p *pass) start(ctx context.Context) error {
 		if header, problems = resolver.Task(p.task, p.catalogue(ctx, p.task.Namespace)); len(problems) > 0 {
 			return p.unresolved(ctx, problems)
 		}
-		status.Resolved(p.task, header.Resolution, header.Digest)
+		// These reasons quote latencies, which change with every call of any task. Writing each would have this
+		// task reconciled again at once, without end.
+		if header.Resolution.Contract.Prefer != v1alpha1.PreferFastest || header.Digest != p.task.Status.Resolution {
+			status.Resolved(p.task, header.Resolution, header.Digest)
+		}
 	}
 	if git := header.Task.Git; git != nil && (!strings.Contains(git.URL, "://") || strings.HasPrefix(git.URL, "file:")) {
 		return p.end(ctx, v1alpha1.ReasonInvalid, "spec.workspace.git.url: %q is a folder, which only `remit run` can clone; use an https URL", git.URL)
@@ -77,37 +82,70 @@ func (p *pass) abandonJob(ctx context.Context) error {
 	return nil
 }
 
-// launch sees to it that the attempt has a Job, and returns how that is doing.
+// launch sees to it that the attempt has its Jobs, and returns how they are doing.
 func (p *pass) launch(ctx context.Context, header *record.Header) (workload.Finding, error) {
 	p.task.Status.Attempt = p.attempt()
-	want := workload.Job(p.task, p.attempt(), header.Resolution, p.settings)
+	r := header.Resolution
+	want := workload.Job(p.task, p.attempt(), r, p.settings)
 	if p.job != nil && !workload.SamePod(p.job, want) {
 		return workload.Finding{Reason: v1alpha1.ReasonStarting, Message: "replacing the Job, whose containers have changed"}, p.abandonJob(ctx)
 	}
 	p.ledger.Offer(p.attempt(), header)
 
-	if p.job == nil {
+	found, err := p.ensure(ctx, p.job, want, r)
+	if err == nil && p.job != nil && workload.HasWorkPod(r) {
+		found, err = p.launchWork(ctx, r, found)
+	}
+	if err != nil || found.Unpulled == "" {
+		return found, err
+	}
+	executor := r.Executor(found.Unpulled)
+	p.unpulled(p.task.Namespace, executor, found.Message)
+	if executor.Spare {
+		return workload.Finding{Reason: v1alpha1.ReasonStarting, Message: "moving to another binding, since " + found.Message}, p.abandonJob(ctx)
+	}
+	return found, nil
+}
+
+// launchWork makes the work Job once the runner has said where it listens, and returns the worse of the two findings.
+func (p *pass) launchWork(ctx context.Context, r *resolution.Resolution, runner workload.Finding) (workload.Finding, error) {
+	job, err := p.workJob(ctx)
+	door := p.ledger.Door(p.attempt())
+	if err != nil || job == nil && (door == nil || runner.Lost) {
+		return runner, err
+	}
+	want := job
+	if job == nil {
+		want = workload.WorkJob(p.task, p.attempt(), workload.Awaiting(p.job, r), *door, p.settings)
+	}
+	work, err := p.ensure(ctx, job, want, r)
+	if work.Lost && (work.Final || !runner.Lost) || runner.Reason == v1alpha1.ReasonStarting {
+		return work, err
+	}
+	return runner, err
+}
+
+// ensure creates the Job that is wanted if there is none, and returns how it is doing.
+func (p *pass) ensure(ctx context.Context, job, want *batchv1.Job, r *resolution.Resolution) (workload.Finding, error) {
+	if job == nil {
 		err := client.IgnoreAlreadyExists(p.Create(ctx, want))
 		if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
 			p.before(time.Now().Add(retryRefused))
 			return workload.Finding{Reason: v1alpha1.ReasonPodRefused, Message: err.Error()}, nil
 		}
-		return workload.Starting(want, nil, header.Resolution), err
+		return workload.Starting(want, nil, r), err
 	}
 
-	pods := &corev1.PodList{}
-	if err := p.List(ctx, pods, client.InNamespace(p.task.Namespace), client.MatchingFields{byOwner: string(p.job.UID)}); err != nil {
+	pod, err := p.podOf(ctx, job)
+	if err != nil {
 		return workload.Finding{}, err
 	}
-	if len(pods.Items) > 0 {
-		return workload.Starting(p.job, &pods.Items[0], header.Resolution), nil
-	}
-	found := workload.Starting(p.job, nil, header.Resolution)
-	if found.Lost || p.before(after(p.job.CreationTimestamp, time.Second)) {
+	found := workload.Starting(job, pod, r)
+	if pod != nil || found.Lost || p.before(after(job.CreationTimestamp, time.Second)) {
 		return found, nil
 	}
 	p.before(time.Now().Add(retryRefused))
-	return p.refusal(ctx, p.job, found)
+	return p.refusal(ctx, job, found)
 }
 
 // refusal looks for why a Job has no pod. A quota or an admission policy says so only in an Event.

@@ -3,7 +3,6 @@ package controllers
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -54,7 +53,7 @@ func (r *CapabilityReconciler) setup(ctx context.Context, mgr ctrl.Manager) erro
 	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Capability{}).WatchesRawSource(&r.capabilities).
 		Watches(&v1alpha1.Capability{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, used client.Object) []ctrl.Request {
 			return r.indexed(ctx, &v1alpha1.CapabilityList{}, used.GetNamespace(), byUse, used.GetName())
-		})).
+		}), unlessMeasured).
 		Watches(&v1alpha1.Executor{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, executor client.Object) []ctrl.Request {
 			return r.indexed(ctx, &v1alpha1.CapabilityList{}, executor.GetNamespace(), byExecutor, executor.GetName())
 		})).
@@ -89,11 +88,10 @@ func (r *CapabilityReconciler) Reconcile(ctx context.Context, request ctrl.Reque
 
 // wait returns how long to hold back a change that is only one of counts and latencies.
 func (r *CapabilityReconciler) wait(request ctrl.Request, before, after *v1alpha1.Capability) time.Duration {
-	stored, _ := r.written.Load(request)
-	last, _ := stored.(time.Time)
-	sameState := func(a, b v1alpha1.BindingStatus) bool { return a.Ready == b.Ready && a.Message == b.Message }
-	if !equality.Semantic.DeepEqual(before.Status.Health, after.Status.Health) || !slices.EqualFunc(before.Status.Bindings, after.Status.Bindings, sameState) {
+	if !onlyMeasured(before, after) || equality.Semantic.DeepEqual(before.Status, after.Status) {
 		return 0
 	}
+	stored, _ := r.written.Load(request)
+	last, _ := stored.(time.Time)
 	return time.Until(last.Add(showMeasured))
 }

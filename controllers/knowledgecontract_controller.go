@@ -43,7 +43,7 @@ func (r *KnowledgeContractReconciler) setup(ctx context.Context, mgr ctrl.Manage
 				r.indexed(ctx, &v1alpha1.KnowledgeContractList{}, capability.GetNamespace(), byCapability, capability.GetName()),
 				r.indexed(ctx, &v1alpha1.KnowledgeContractList{}, capability.GetNamespace(), byCapability, anything),
 			)
-		})).
+		}), unlessMeasured).
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).Complete(r)
 }
 

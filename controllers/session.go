@@ -15,44 +15,62 @@ import (
 	"remit.dev/remit/internal/secret"
 )
 
+// maxCertificate is the size of the largest that a runner can have put in its work pod's spec.
+const maxCertificate = 4 << 10
+
 // sessions serves runners. A runner never names a task: its pod's token decides the one task of which it
 // can learn and report.
 type sessions struct {
 	*cluster
-	ledgers *ledger.Shelf
+	ledgers   *ledger.Shelf
+	clusterCA []byte
 }
 
 // session is one runner's stream.
 type session struct {
-	*cluster
+	*sessions
 	stream     link.Stream
 	ledger     *ledger.Ledger
 	start      record.Start
 	namespace  string
 	resolution *resolution.Resolution
-	// sent are the Secret values that the runner has.
-	sent secret.Values
+	// awaited are the Executors whose containers are up once the runner is ready.
+	awaited []string
+	// sent are the credentials that the runner has.
+	sent   secret.Values
+	tokens map[string]accountToken
 }
 
 func (s *sessions) serve(token string, stream link.Stream) error {
 	ctx := stream.Context()
-	session, err := s.identify(ctx, token)
+	session, err := s.open(token, stream)
 	if err != nil {
 		return err
 	}
-	session.stream = stream
-	ready, err := stream.Recv()
+	first, err := stream.Recv()
+	if err == nil && first.Door != nil {
+		if !first.Door.Address.IsValid() || len(first.Door.Certificate) > maxCertificate {
+			return fmt.Errorf("%w: its door is malformed", link.ErrDismissed)
+		}
+		session.ledger.SetDoor(session.start.Attempt, first.Door)
+		first, err = stream.Recv()
+	}
 	if err != nil {
 		return err
 	}
-	assignment, err := session.ledger.Claim(ctx, session.start, ready.Resume)
+	if first.Vouch != "" {
+		return session.vouch(ctx, first.Vouch)
+	}
+
+	assignment, err := session.ledger.Claim(ctx, session.start, first.Resume)
 	if err != nil {
 		return err
 	}
-	session.resolution = assignment.Header.Resolution
-	if ready.Resume {
-		assignment = nil
+	session.resolution, assignment.ClusterCA = assignment.Header.Resolution, s.clusterCA
+	if first.Resume {
+		return session.converse(ctx, nil)
 	}
+	s.started(session.namespace, session.resolution, session.awaited)
 	return session.converse(ctx, assignment)
 }
 
@@ -87,7 +105,7 @@ func (s *session) converse(ctx context.Context, assignment *link.Assignment) err
 		}
 		err = s.stream.Send(&link.Down{
 			Assignment: assignment, Stored: progress.Stored, Cancel: progress.Cancelled,
-			Secrets: s.changedSecrets(), Withdrawn: s.withdrawn(ctx),
+			Secrets: s.changedSecrets(ctx), Withdrawn: s.withdrawn(ctx),
 		})
 		if err != nil || progress.Over {
 			return errors.Join(err, fmt.Errorf("%w: its task has ended", link.ErrDismissed))
@@ -105,10 +123,10 @@ func (s *session) converse(ctx context.Context, assignment *link.Assignment) err
 	}
 }
 
-// changedSecrets returns the run's Secret values, unless the runner has them. One that is gone is left
+// changedSecrets returns the run's credentials, unless the runner has them. One that is gone is left
 // out, and the calls that need it fail.
-func (s *session) changedSecrets() secret.Values {
-	values := secret.Values{}
+func (s *session) changedSecrets(ctx context.Context) secret.Values {
+	values := s.accountTokens(ctx)
 	for _, ref := range s.resolution.Secrets() {
 		if v, err := s.secrets.Get(s.namespace, ref); err == nil {
 			values[ref.String()] = v

@@ -24,16 +24,23 @@ import (
 // errUnknown says no more than that, whoever asks. A real runner may be ahead of the caches, and tries again.
 var errUnknown = errors.New("the token is not that of a task's pod")
 
+// caller is the pod that a token is bound to, with what owns it.
+type caller struct {
+	pod  *corev1.Pod
+	job  *batchv1.Job
+	task *v1alpha1.AgentTask
+}
+
 // identify follows a token to its pod, the pod to its Job, and the Job to its task, each by UID.
-func (s *sessions) identify(ctx context.Context, token string) (*session, error) {
-	review := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token, Audiences: []string{link.Audience}}}
+func (s *sessions) identify(ctx context.Context, token, audience string, role workload.Role) (*caller, error) {
+	review := &authenticationv1.TokenReview{Spec: authenticationv1.TokenReviewSpec{Token: token, Audiences: []string{audience}}}
 	if err := s.Create(ctx, review); err != nil {
 		return nil, fmt.Errorf("reviewing the token: %w", err)
 	}
 	user := review.Status.User
 	names, uids := user.Extra[serviceaccount.PodNameKey], user.Extra[serviceaccount.PodUIDKey]
 	namespace, _, err := serviceaccount.SplitUsername(user.Username)
-	if err != nil || !review.Status.Authenticated || !slices.Contains(review.Status.Audiences, link.Audience) || len(names) != 1 || len(uids) != 1 {
+	if err != nil || !review.Status.Authenticated || !slices.Contains(review.Status.Audiences, audience) || len(names) != 1 || len(uids) != 1 {
 		return nil, errUnknown
 	}
 
@@ -42,19 +49,42 @@ func (s *sessions) identify(ctx context.Context, token string) (*session, error)
 		!s.getOwner(ctx, pod, job) || !s.getOwner(ctx, job, task) {
 		return nil, errUnknown
 	}
-	start := record.Start{Attempt: workload.Attempt(job), Pod: pod.Name, PodUID: string(pod.UID)}
 	// Only one Job can have this name, so another that claims the same owner is not the manager's.
-	if job.Name != task.Child(start.Attempt).Name {
+	if job.Name != workload.JobName(task, workload.Attempt(job), role) {
 		return nil, errUnknown
 	}
-	if task.Status.Phase.Finished() {
+	return &caller{pod, job, task}, nil
+}
+
+// open returns the session of the runner that has shown a token.
+func (s *sessions) open(token string, stream link.Stream) (*session, error) {
+	runner, err := s.identify(stream.Context(), token, link.Audience, workload.RoleRunner)
+	if err != nil {
+		return nil, err
+	}
+	if runner.task.Status.Phase.Finished() {
 		return nil, fmt.Errorf("%w: its task has ended", link.ErrDismissed)
 	}
-	l := s.ledgers.Find(client.ObjectKeyFromObject(task))
-	if l == nil || l.UID() != task.UID {
+	l := s.ledgers.Find(client.ObjectKeyFromObject(runner.task))
+	if l == nil || l.UID() != runner.task.UID {
 		return nil, errors.New("the manager has yet to take up the task")
 	}
-	return &session{cluster: s.cluster, ledger: l, start: start, namespace: namespace}, nil
+	return &session{
+		sessions: s, stream: stream, ledger: l, namespace: runner.task.Namespace, awaited: workload.Awaits(runner.job), tokens: map[string]accountToken{},
+		start: record.Start{Attempt: workload.Attempt(runner.job), Pod: runner.pod.Name, PodUID: string(runner.pod.UID)},
+	}, nil
+}
+
+// vouch answers only if a token is that of the work pod of this runner's own attempt.
+func (s *session) vouch(ctx context.Context, token string) error {
+	work, err := s.identify(ctx, token, link.WorkAudience, workload.RoleWork)
+	if err != nil {
+		return err
+	}
+	if work.task.UID != s.ledger.UID() || workload.Attempt(work.job) != s.start.Attempt {
+		return errUnknown
+	}
+	return s.stream.Send(&link.Down{})
 }
 
 func (s *sessions) getOwner(ctx context.Context, owned, owner client.Object) bool {

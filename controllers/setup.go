@@ -68,6 +68,10 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	if err != nil {
 		return err
 	}
+	config := rest.CopyConfig(mgr.GetConfig())
+	if err := rest.LoadTLSFiles(config); err != nil {
+		return err
+	}
 
 	c := &cluster{Client: mgr.GetClient(), events: mgr.GetEventRecorder("remit")}
 	c.secrets = secretwatch.New(ctx, core, func(secret types.NamespacedName) { c.secretChanged(ctx, secret) })
@@ -81,7 +85,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		(&CapabilityReconciler{cluster: c}).setup(ctx, mgr),
 		(&KnowledgeContractReconciler{c}).setup(ctx, mgr),
 		tasks.setup(ctx, mgr),
-		mgr.Add(serve(options.Listen, certificate, &sessions{cluster: c, ledgers: tasks.ledgers})),
+		mgr.Add(serve(options.Listen, certificate, &sessions{cluster: c, ledgers: tasks.ledgers, clusterCA: config.CAData})),
 	)
 }
 

@@ -1,4 +1,4 @@
-// Command runner is the first container of a task's pod. The manager writes its flags.
+// Command runner is the first container of a task's pod, and of its work pod. The manager writes its flags.
 package main
 
 import (
@@ -13,6 +13,7 @@ import (
 	// The image holds nothing but programs, so the roots that https needs are built in.
 	_ "golang.org/x/crypto/x509roots/fallback"
 
+	"remit.dev/remit/internal/link"
 	"remit.dev/remit/internal/runner"
 	"remit.dev/remit/internal/workspace"
 )
@@ -34,6 +35,11 @@ func run() error {
 		config.Tools[name] = socket
 		return nil
 	})
+	flag.StringVar(&config.Door, "door", "", "the pod's `IP`, on which to listen for the work pod")
+	flag.Func("work-tool", "an `Executor` whose container is in the work pod", appendTo(&config.WorkTools))
+	flag.Func("spare", "an `Executor` whose container is not waited for", appendTo(&config.Spares))
+	door := flag.String("runner", "", "in a work pod, the `address` of the runner to relay to")
+	files := flag.String("files", "", "in a work pod, the `folder` of the task's files")
 	flag.Parse()
 
 	switch flag.Arg(0) {
@@ -45,9 +51,19 @@ func run() error {
 		return err
 	}
 
-	config.Manager.Certificate = []byte(os.Getenv("REMIT_MANAGER_CERTIFICATE"))
+	config.Manager.Certificate = []byte(os.Getenv(link.CertificateVariable))
 	config.Manager.Token = func() ([]byte, error) { return os.ReadFile(*token) }
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
+	if *door != "" {
+		return runner.Relay(ctx, link.Target{Address: *door, Certificate: config.Manager.Certificate, Token: config.Manager.Token}, *files, config.Tools)
+	}
 	return runner.Run(ctx, config)
+}
+
+func appendTo(list *[]string) func(string) error {
+	return func(item string) error {
+		*list = append(*list, item)
+		return nil
+	}
 }

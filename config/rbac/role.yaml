@@ -25,6 +25,12 @@ rules:
   - get
   - watch
 - apiGroups:
+  - ""
+  resources:
+  - serviceaccounts/token
+  verbs:
+  - create
+- apiGroups:
   - authentication.k8s.io
   resources:
   - tokenreviews

@@ -44,6 +44,8 @@ type executor struct {
 	cause  string
 	pause  time.Duration
 	until  time.Time
+	// down is true if its container could not be started.
+	down bool
 }
 
 // Change says what an observation has changed, beyond a count or a latency.
@@ -123,7 +125,19 @@ func (t *Tracker) keep(capability types.NamespacedName, binding string, m v1alph
 func (t *Tracker) Down(namespace string, e *resolution.Executor, cause string, now time.Time) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.fault(types.NamespacedName{Namespace: namespace, Name: e.Name}, &e.Spec, Tolerance, cause, now)
+	key := types.NamespacedName{Namespace: namespace, Name: e.Name}
+	news := t.fault(key, &e.Spec, Tolerance, cause, now)
+	t.executors[key].down = true
+	return news
+}
+
+// Up takes back a Down, since the Executor's container has started. It reports whether that is news.
+func (t *Tracker) Up(namespace string, e *resolution.Executor, now time.Time) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	key := types.NamespacedName{Namespace: namespace, Name: e.Name}
+	known := t.executors[key]
+	return known != nil && known.down && known.of == digest(nil, &e.Spec) && t.recover(key, now)
 }
 
 func (t *Tracker) fault(key types.NamespacedName, spec *v1alpha1.ExecutorSpec, weight int, cause string, now time.Time) bool {

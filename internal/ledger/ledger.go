@@ -10,6 +10,7 @@ import (
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/broadcast"
+	"remit.dev/remit/internal/link"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/status"
 	"remit.dev/remit/internal/value"
@@ -32,6 +33,7 @@ type Ledger struct {
 	changed   broadcast.Signal
 	closed    bool
 	offer     offer
+	door      door
 	cancelled time.Time
 	// refusal is set once the API server has refused a chunk for good.
 	refusal error
@@ -49,6 +51,11 @@ type Ledger struct {
 type offer struct {
 	attempt int32
 	header  *record.Header
+}
+
+type door struct {
+	attempt int32
+	*link.Door
 }
 
 func newLedger(shelf *Shelf, task *v1alpha1.AgentTask, fresh bool) *Ledger {
@@ -121,6 +128,16 @@ func (l *Ledger) Offer(attempt int32, header *record.Header) {
 		l.offer = offer{attempt, header}
 		l.changed.Announce()
 	}
+}
+
+// Door returns where an attempt's runner listens for its work pod, or nil if it has not said.
+func (l *Ledger) Door(attempt int32) *link.Door {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.door.attempt != attempt {
+		return nil
+	}
+	return l.door.Door
 }
 
 // Retract takes back the offer, so that the attempt never starts. It returns ErrStarted if that is too late.

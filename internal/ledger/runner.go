@@ -15,6 +15,19 @@ import (
 // storeAfter is the longest that an entry waits for a chunk. Until then its runner still has it.
 const storeAfter = 10 * time.Second
 
+// maxProgress is the length of the longest progress that is shown.
+const maxProgress = 256
+
+// SetDoor notes where an attempt's runner listens for its work pod.
+func (l *Ledger) SetDoor(attempt int32, d *link.Door) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if attempt >= l.door.attempt {
+		l.door = door{attempt, d}
+		l.shelf.Notify(l.task, 0)
+	}
+}
+
 // Claim gives an attempt to a pod, once it is on offer, and returns the task. Only that pod can claim it
 // again, and once it has reported anything, only to resume.
 func (l *Ledger) Claim(ctx context.Context, start record.Start, resume bool) (*link.Assignment, error) {
@@ -53,6 +66,7 @@ func (l *Ledger) claim(ctx context.Context, start record.Start, resume bool) (*l
 			l.add(record.Entry{Header: l.offer.header})
 		}
 		l.add(record.Entry{Start: &start})
+		o.Progress = ""
 		if err := l.flush(ctx); err != nil {
 			return nil, err
 		}
@@ -100,6 +114,9 @@ func (l *Ledger) append(ctx context.Context, up *link.Up) error {
 	for i := 0; i < len(fresh) && l.outline.End == nil; i++ {
 		l.add(l.admit(fresh[i])...)
 	}
+	if up.Progress != "" {
+		l.outline.Progress = value.Line(up.Progress, maxProgress)
+	}
 
 	ended := l.outline.End != nil
 	if up.Store || ended || len(l.pending) >= record.ChunkBytes || len(l.pending) > 0 && time.Since(l.pendingSince) > storeAfter {
@@ -109,7 +126,7 @@ func (l *Ledger) append(ctx context.Context, up *link.Up) error {
 	}
 	if ended {
 		l.shelf.Notify(l.task, 0)
-	} else if len(fresh) > 0 {
+	} else if len(fresh) > 0 || up.Progress != "" {
 		l.shelf.Notify(l.task, l.pace())
 	}
 	return nil

@@ -3,13 +3,15 @@ package link
 import (
 	"crypto/ed25519"
 	"crypto/rand"
+	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"errors"
 	"time"
 )
 
-// NewCertificate makes the manager's key and self-signed certificate, in PEM. Runners trust that one
+// NewCertificate makes a key and self-signed certificate, in PEM. Whoever dials its holder trusts that one
 // certificate and no other, so it is replaced by choice and does not expire under them.
 func NewCertificate() (certificate, key []byte, err error) {
 	public, private, err := ed25519.GenerateKey(nil)
@@ -32,4 +34,13 @@ func NewCertificate() (certificate, key []byte, err error) {
 		return nil, nil, err
 	}
 	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), nil
+}
+
+// Trusting returns the settings with which to dial the holder of a certificate that NewCertificate made.
+func Trusting(certificate []byte) (*tls.Config, error) {
+	roots := x509.NewCertPool()
+	if !roots.AppendCertsFromPEM(certificate) {
+		return nil, errors.New("the certificate to expect is not PEM")
+	}
+	return &tls.Config{RootCAs: roots, ServerName: serverName, MinVersion: tls.VersionTLS13}, nil
 }

@@ -18,6 +18,9 @@ const Lease = 2 * time.Second
 
 // Client is the runner's end. It keeps each entry until the manager has stored it.
 type Client struct {
+	// Door is set before Run by a runner that has a work pod.
+	Door *Door
+
 	secrets *secret.Store
 	cancel  func()
 	// news wakes the sender.
@@ -31,6 +34,8 @@ type Client struct {
 	// unstored follow the stored entries. Someone waits until wanted are stored.
 	stored, wanted int
 	unstored       []json.RawMessage
+	// progress has yet to be sent.
+	progress string
 }
 
 // NewClient returns a client that keeps secrets current, and calls cancel if the task is cancelled.
@@ -50,9 +55,16 @@ func (c *Client) Assignment(ctx context.Context) (a *Assignment, err error) {
 // Send queues an entry.
 func (c *Client) Send(line []byte) {
 	c.mu.Lock()
-	c.unstored = append(c.unstored, line)
+	c.unstored, c.progress = append(c.unstored, line), ""
 	c.mu.Unlock()
 	c.wake()
+}
+
+// Show has progress go with the next beat, unless an entry or other progress has overtaken it by then.
+func (c *Client) Show(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.progress = text
 }
 
 // Sync waits until every entry so far is stored.
@@ -115,7 +127,9 @@ func (c *Client) unsent(sent int) *Up {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	from := max(sent, c.stored)
-	return &Up{From: from, Entries: slices.Clone(c.unstored[from-c.stored:]), Store: c.wanted > c.stored}
+	up := &Up{From: from, Entries: slices.Clone(c.unstored[from-c.stored:]), Store: c.wanted > c.stored, Progress: c.progress}
+	c.progress = ""
+	return up
 }
 
 func (c *Client) receive(down *Down) {

@@ -3,7 +3,6 @@ package link
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -38,14 +37,13 @@ type Target struct {
 // Run keeps the stream open, across breaks and changes of leader, until ctx ends or the runner is
 // dismissed. It asks for the task once ready is closed.
 func (c *Client) Run(ctx context.Context, target Target, ready <-chan struct{}) error {
-	roots := x509.NewCertPool()
-	if !roots.AppendCertsFromPEM(target.Certificate) {
-		return errors.New("the manager's certificate is not PEM")
+	trust, err := Trusting(target.Certificate)
+	if err != nil {
+		return err
 	}
-	transport := credentials.NewTLS(&tls.Config{RootCAs: roots, ServerName: serverName, MinVersion: tls.VersionTLS13})
 	for wait := firstRetry; ; wait = min(2*wait, lastRetry) {
 		began := time.Now()
-		err := c.session(ctx, target, transport, ready)
+		err := c.session(ctx, target, trust, ready)
 		if status.Code(err) == codes.PermissionDenied {
 			return fmt.Errorf("the manager says: %s", status.Convert(err).Message())
 		}
@@ -61,24 +59,53 @@ func (c *Client) Run(ctx context.Context, target Target, ready <-chan struct{}) 
 	}
 }
 
-// session dials afresh: only the leader listens, and each new connection may reach another replica.
-func (c *Client) session(ctx context.Context, target Target, transport credentials.TransportCredentials, ready <-chan struct{}) error {
-	ctx, end := context.WithCancelCause(ctx)
-	defer end(nil)
-	token, err := target.Token()
+// open dials afresh: only the leader listens, and each new connection may reach another replica. The
+// stream lasts until ctx ends.
+func (t Target) open(ctx context.Context, trust *tls.Config) (grpc.ClientStream, error) {
+	token, err := t.Token()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	conn, err := grpc.NewClient("passthrough:///"+target.Address, grpc.WithTransportCredentials(transport), grpc.WithNoProxy(),
+	conn, err := grpc.NewClient("passthrough:///"+t.Address, grpc.WithTransportCredentials(credentials.NewTLS(trust)), grpc.WithNoProxy(),
 		grpc.WithConnectParams(grpc.ConnectParams{MinConnectTimeout: 3 * time.Second}),
 		grpc.WithDefaultCallOptions(grpc.ForceCodec(codec{}), grpc.MaxCallRecvMsgSize(maxMessage)))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer conn.Close()
-	stream, err := conn.NewStream(metadata.AppendToOutgoingContext(ctx, tokenHeader, string(token)), &attach, "/"+service+"/"+attach.StreamName)
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	return conn.NewStream(metadata.AppendToOutgoingContext(ctx, tokenHeader, string(token)), &attach, "/"+service+"/"+attach.StreamName)
+}
+
+// Vouch returns nil only if the manager says that a token is that of this runner's work pod.
+func (t Target) Vouch(ctx context.Context, token string) error {
+	if token == "" {
+		return errors.New("no token")
+	}
+	trust, err := Trusting(t.Certificate)
 	if err != nil {
 		return err
+	}
+	ctx, end := context.WithTimeout(ctx, silence)
+	defer end()
+	stream, err := t.open(ctx, trust)
+	if err != nil {
+		return err
+	}
+	// Why a send failed is told by the receive.
+	_ = stream.SendMsg(&Up{Vouch: token})
+	return stream.RecvMsg(new(Down))
+}
+
+func (c *Client) session(ctx context.Context, target Target, trust *tls.Config, ready <-chan struct{}) error {
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	stream, err := target.open(ctx, trust)
+	if err != nil {
+		return err
+	}
+	// Each stream repeats the door, since a manager keeps it only in memory.
+	if c.Door != nil && !c.assigned() {
+		_ = stream.SendMsg(&Up{Door: c.Door})
 	}
 
 	watchdog := time.AfterFunc(silence, func() { end(errors.New("the manager has gone silent")) })

@@ -3,6 +3,7 @@ package link
 
 import (
 	"encoding/json"
+	"net/netip"
 
 	"google.golang.org/grpc"
 
@@ -12,7 +13,12 @@ import (
 
 const (
 	// Audience is that of the pod-bound token with which a runner says who it is.
-	Audience = "remit"
+	Audience = secret.RunnerAudience
+	// WorkAudience is that of a work pod's token, which is shown only to its runner, and opens no stream.
+	WorkAudience = secret.WorkAudience
+
+	// CertificateVariable holds the certificate that a pod's first container expects of the one whom it dials.
+	CertificateVariable = "REMIT_CERTIFICATE"
 
 	service     = "remit.v1.Link"
 	serverName  = "remit-manager"
@@ -22,9 +28,14 @@ const (
 
 var attach = grpc.StreamDesc{StreamName: "Attach", ServerStreams: true, ClientStreams: true}
 
-// Up is a runner's message. Its first on a stream says that its containers are ready, and every one is
-// answered with a Down.
+// Up is a runner's message. Its first on a stream, but for a Door, says that its containers are ready, and
+// from then on every one is answered with a Down.
 type Up struct {
+	// Door asks for the attempt's work pod. It has no answer.
+	Door *Door `json:"door,omitempty"`
+	// Vouch asks, on a stream of its own, whether a token is that of the attempt's work pod. A Down says yes.
+	Vouch string `json:"vouch,omitempty"`
+
 	// Resume is true once the runner has its Assignment.
 	Resume bool `json:"resume,omitempty"`
 	// Entries continue the runner's part of the record. From is the number that came before them.
@@ -32,6 +43,15 @@ type Up struct {
 	Entries []json.RawMessage `json:"entries,omitempty"`
 	// Store asks for the entries to be stored before the answer.
 	Store bool `json:"store,omitempty"`
+	// Progress is the latest word of a call under way. It comes after the entries, and is not stored.
+	Progress string `json:"progress,omitempty"`
+}
+
+// Door is where a runner listens for its work pod. Nothing in it is secret.
+type Door struct {
+	Address netip.AddrPort `json:"address"`
+	// Certificate is the runner's, in PEM.
+	Certificate string `json:"certificate"`
 }
 
 // Down is the manager's message.
@@ -52,6 +72,8 @@ type Assignment struct {
 	// LastSeq and RecordBytes are where earlier attempts left the record.
 	LastSeq     int32 `json:"lastSeq,omitempty"`
 	RecordBytes int   `json:"recordBytes"`
+	// ClusterCA is that of the cluster's API server, in PEM.
+	ClusterCA []byte `json:"clusterCA,omitempty"`
 }
 
 // Grant is a Capability or an Executor that a run was given.

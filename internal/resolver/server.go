@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/secret"
 )
 
 const clusterAPI = "kubernetes.default.svc"
@@ -32,6 +33,8 @@ func checkServer(spec *v1alpha1.ExecutorSpec, path *field.Path, problems *Proble
 	case spec.Auth.OAuth != nil:
 		_, err := parseURL(spec.Auth.OAuth.TokenURL)
 		problems.check(auth.Child("oauth", "tokenURL"), err)
+	case spec.Auth.ServiceAccount != nil && slices.Contains([]string{secret.RunnerAudience, secret.WorkAudience}, spec.Auth.ServiceAccount.Audience):
+		problems.invalid(auth.Child("serviceAccount", "audience"), "%q is Remit's own; set the audience that this server expects", spec.Auth.ServiceAccount.Audience)
 	case spec.Auth.ServiceAccount != nil && spec.Auth.ServiceAccount.Audience == "" && (base.Scheme != "https" || base.Hostname() != clusterAPI):
 		problems.invalid(auth.Child("serviceAccount"), "without an audience the token opens the cluster's API, so it goes only to https://%s; "+
 			"set the audience that this server expects", clusterAPI)

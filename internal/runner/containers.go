@@ -3,8 +3,9 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
-	"sync"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,32 +13,87 @@ import (
 	"remit.dev/remit/internal/shim"
 )
 
-// connect waits for the shim of every container. They all end when this process does.
-func connect(ctx context.Context, config Config, attempt *run.Attempt) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var mu sync.Mutex
-	attempt.Hosts = map[string]shim.Host{}
-	for executor, socket := range config.Tools {
-		group.Go(func() error {
-			host, err := accept(ctx, socket)
-			mu.Lock()
-			defer mu.Unlock()
-			attempt.Hosts[executor] = host
-			return err
-		})
+// theWorkspace names the container that holds the task's files. No Executor can have that name.
+const theWorkspace = ""
+
+// containers are those of both pods, by the name of their Executor. They all end when this process does.
+type containers map[string]*container
+
+// container is a Host whose shim may not have dialled yet.
+type container struct {
+	arrived chan struct{}
+	shim    *shim.Remote
+	err     error
+}
+
+func newContainer() *container { return &container{arrived: make(chan struct{})} }
+
+func (c *container) arrive(conn net.Conn, err error) {
+	if c.err = err; err == nil {
+		c.shim = shim.NewRemote(conn)
 	}
-	if config.Workspace != "" {
-		group.Go(func() error {
-			host, err := accept(ctx, config.Workspace)
-			attempt.Workspace, attempt.Unpack = files{host}, files{host}.unpack
-			return err
-		})
+	close(c.arrived)
+}
+
+func (c *container) wait(ctx context.Context) error {
+	select {
+	case <-c.arrived:
+		return c.err
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (c *container) Start(ctx context.Context, command shim.Command) (*shim.Process, error) {
+	if err := c.wait(ctx); err != nil {
+		return nil, fmt.Errorf("%w: its container is not up, perhaps for want of its image: %w", shim.ErrNotStarted, err)
+	}
+	return c.shim.Start(ctx, command)
+}
+
+func (c *container) Confine(ctx context.Context, paths []string) error {
+	if err := c.wait(ctx); err != nil {
+		return err
+	}
+	return c.shim.Confine(ctx, paths)
+}
+
+// listen returns the containers of the runner's own pod.
+func listen(ctx context.Context, tools map[string]string, workspace string) containers {
+	all := containers{}
+	expect := func(name, socket string) {
+		c := newContainer()
+		all[name] = c
+		go func() { c.arrive(accept(ctx, socket)) }()
+	}
+	for executor, socket := range tools {
+		expect(executor, socket)
+	}
+	if workspace != "" {
+		expect(theWorkspace, workspace)
+	}
+	return all
+}
+
+// connect gives an attempt its containers, and waits for all but the spares.
+func (all containers) connect(ctx context.Context, spares []string, attempt *run.Attempt) error {
+	group, ctx := errgroup.WithContext(ctx)
+	attempt.Hosts = map[string]shim.Host{}
+	for name, c := range all {
+		if name == theWorkspace {
+			attempt.Workspace, attempt.Unpack = files{c}, files{c}.unpack
+		} else {
+			attempt.Hosts[name] = c
+		}
+		if !slices.Contains(spares, name) {
+			group.Go(func() error { return c.wait(ctx) })
+		}
 	}
 	return group.Wait()
 }
 
 // accept takes one connection and removes the socket, before any command has run that could dial it.
-func accept(ctx context.Context, socket string) (shim.Host, error) {
+func accept(ctx context.Context, socket string) (net.Conn, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)
 	if err != nil {
 		return nil, err
@@ -48,5 +104,5 @@ func accept(ctx context.Context, socket string) (shim.Host, error) {
 	if err != nil {
 		return nil, errors.Join(context.Cause(ctx), err)
 	}
-	return shim.NewRemote(conn), nil
+	return conn, nil
 }

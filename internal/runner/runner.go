@@ -1,5 +1,5 @@
 // Package runner hosts the engine in a task's pod: its tools are other containers, and its record goes
-// to the manager.
+// to the manager. It also holds the relay, which stands in for the runner in a work pod.
 package runner
 
 import (
@@ -13,6 +13,7 @@ import (
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/run"
 	"remit.dev/remit/internal/secret"
+	"remit.dev/remit/internal/shim"
 )
 
 // lastWords is how long a runner that is told to stop may take to hand in what it has observed.
@@ -25,10 +26,15 @@ type Config struct {
 	Tools map[string]string
 	// Workspace is the socket of the container that holds the task's files, if there is one.
 	Workspace string
+	// Door is the pod's IP if there is a work pod, which then has the task's files and the WorkTools.
+	Door      string
+	WorkTools []string
+	// Spares are the Executors for whose containers the runner does not wait.
+	Spares []string
 }
 
-// Run does one task. When ctx ends, as it does when the pod is being removed, it stops without a verdict:
-// whether to try again is the manager's decision.
+// Run does one task. When ctx ends, as it does when the pod is being removed, or when the work pod is lost,
+// it stops without a verdict: whether to try again is the manager's decision.
 func Run(ctx context.Context, config Config) error {
 	work, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -38,6 +44,19 @@ func Run(ctx context.Context, config Config) error {
 	linked, unlink := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer unlink(nil)
 	context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, func() { unlink(context.Cause(ctx)) }) })
+	all := listen(work, config.Tools, config.Workspace)
+	if config.Door != "" {
+		var err error
+		if client.Door, err = openDoor(work, config, all); err != nil {
+			return err
+		}
+		go func() {
+			if all[theWorkspace].wait(work) == nil {
+				<-all[theWorkspace].shim.Done()
+				stop(errWorkPodLost)
+			}
+		}()
+	}
 	ready := make(chan struct{})
 	go func() {
 		err := client.Run(linked, config.Manager, ready)
@@ -45,8 +64,8 @@ func Run(ctx context.Context, config Config) error {
 		stop(err)
 	}()
 
-	attempt := &run.Attempt{Secrets: secrets, Permit: client.Permit, Limited: true}
-	if err := connect(work, config, attempt); err != nil {
+	attempt := &run.Attempt{Secrets: secrets, Permit: client.Permit, Progress: client.Show, Limited: true}
+	if err := all.connect(work, config.Spares, attempt); err != nil {
 		return err
 	}
 	close(ready)
@@ -54,7 +73,7 @@ func Run(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	attempt.Header, attempt.LastSeq = assignment.Header, assignment.LastSeq
+	attempt.Header, attempt.LastSeq, attempt.ClusterCA = assignment.Header, assignment.LastSeq, assignment.ClusterCA
 	attempt.Record = record.NewWriter(client, assignment.RecordBytes)
 
 	slog.Info("running", "task", attempt.Header.Task.Name, "resolution", attempt.Header.Digest)
@@ -62,5 +81,17 @@ func Run(ctx context.Context, config Config) error {
 	if failure != nil && ctx.Err() != nil {
 		return errors.Join(context.Cause(ctx), client.Sync(linked))
 	}
+	if failure != nil && config.Door != "" && isGone(linked, all[theWorkspace]) {
+		return errors.Join(errWorkPodLost, client.Sync(linked))
+	}
 	return attempt.Record.End(linked, failure)
+}
+
+var errWorkPodLost = errors.New("the connection to the work pod was lost")
+
+// isGone asks, since a call can fail with the work pod a moment before the loss itself is seen.
+func isGone(ctx context.Context, workspace *container) bool {
+	ctx, cancel := context.WithTimeout(ctx, lastWords)
+	defer cancel()
+	return errors.Is(workspace.Confine(ctx, []string{"."}), shim.ErrLost)
 }

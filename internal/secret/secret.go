@@ -4,7 +4,6 @@ package secret
 import (
 	"encoding/base64"
 	"encoding/hex"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -54,7 +53,7 @@ func (s *Store) Get(ref v1alpha1.SecretKeyRef) (string, error) {
 	defer s.mu.RUnlock()
 	v, ok := s.values[ref.String()]
 	if !ok {
-		return "", fmt.Errorf("key %q of Secret %q not found", ref.Key, ref.Name)
+		return "", missing(ref)
 	}
 	return string(v), nil
 }

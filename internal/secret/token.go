@@ -1,8 +1,29 @@
 package secret
 
-import "remit.dev/remit/api/v1alpha1"
+import (
+	"fmt"
+	"strings"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+const accountPrefix = "serviceaccount:"
 
 // Token is the key under which a run is given a service account's token. No Secret can have its name.
 func Token(account *v1alpha1.ServiceAccountAuth) v1alpha1.SecretKeyRef {
-	return v1alpha1.SecretKeyRef{Reference: v1alpha1.Reference{Name: "serviceaccount:" + account.Name}, Key: account.Audience}
+	return v1alpha1.SecretKeyRef{Reference: v1alpha1.Reference{Name: accountPrefix + account.Name}, Key: account.Audience}
+}
+
+// The audiences of the tokens with which a task's own pods say who they are. No Executor is given either.
+const (
+	RunnerAudience = "remit"
+	WorkAudience   = "remit-work"
+)
+
+// missing explains a value that the run has not been given.
+func missing(ref v1alpha1.SecretKeyRef) error {
+	if account, ok := strings.CutPrefix(ref.Name, accountPrefix); ok {
+		return fmt.Errorf("service account %q does not exist, or no token of it can be given; the Executor's Events say which", account)
+	}
+	return fmt.Errorf("key %q of Secret %q not found", ref.Key, ref.Name)
 }

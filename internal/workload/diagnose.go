@@ -20,6 +20,8 @@ type Finding struct {
 	Lost, Final bool
 	Reason      v1alpha1.Reason
 	Message     string
+	// Unpulled is the Executor whose image can't be pulled, if that is what the pod waits for.
+	Unpulled string
 }
 
 func lost(format string, args ...any) Finding {
@@ -30,27 +32,36 @@ func waiting(reason v1alpha1.Reason, format string, args ...any) Finding {
 	return Finding{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-// Running looks at the pod of an attempt that has started, which is nil if it is gone. Only the runner
-// counts: a tool container that dies fails its calls, and its exit code is never the task's.
+// Running looks at the pod of an attempt that has started, which is nil if it is gone. Only its first
+// container counts: a tool container that dies fails its calls, and its exit code is never the task's.
 func Running(name string, pod *corev1.Pod, now time.Time) Finding {
 	if pod == nil {
 		return lost("pod %q was deleted", name)
 	}
-	runner := slices.IndexFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool {
-		return s.Name == runnerName && s.State.Terminated != nil
+	first := slices.IndexFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool {
+		return s.Name == pod.Spec.Containers[0].Name && s.State.Terminated != nil
 	})
+	if isWork(pod) {
+		// It has no last words to wait for. And it ends cleanly only after the runner, whose own pod says why.
+		if f := Disrupted(pod); f.Lost || first >= 0 && pod.Status.ContainerStatuses[first].State.Terminated.ExitCode == 0 {
+			return f
+		}
+	}
 	// A pod on a dead node stays as it was, past the time by which it should be gone.
 	overdue := pod.DeletionTimestamp != nil && !now.Before(pod.DeletionTimestamp.Time)
-	if runner < 0 && !overdue && pod.Status.Phase != corev1.PodFailed {
+	if first < 0 && !overdue && pod.Status.Phase != corev1.PodFailed {
 		return Finding{}
 	}
-	if f := Disrupted(pod); f.Lost || runner < 0 {
+	if f := Disrupted(pod); f.Lost || first < 0 {
 		return cmp.Or(f, lost("pod %q failed", pod.Name))
 	}
-	return exited(pod, &pod.Status.ContainerStatuses[runner], "the runner")
+	return exited(pod, &pod.Status.ContainerStatuses[first], whose(pod, ""))
 }
 
+func isWork(pod *corev1.Pod) bool { return pod.Labels[RoleLabel] == string(RoleWork) }
+
 // Starting looks at the Job of an attempt that has not started, and at its pod, which is nil if it has none.
+// Nothing that befalls a spare's container counts.
 func Starting(job *batchv1.Job, pod *corev1.Pod, r *resolution.Resolution) Finding {
 	if pod == nil {
 		if job.Status.Failed > 0 {
@@ -62,8 +73,15 @@ func Starting(job *batchv1.Job, pod *corev1.Pod, r *resolution.Resolution) Findi
 		return f
 	}
 	containers := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+	owners, awaited := map[string]string{}, Awaits(job)
+	for _, e := range r.Executors {
+		owners[containerName(e.Name)] = e.Name
+	}
+	containers = slices.DeleteFunc(containers, func(c corev1.ContainerStatus) bool {
+		return owners[c.Name] != "" && !slices.Contains(awaited, owners[c.Name])
+	})
 	if c := culprit(containers); c != nil {
-		return exited(pod, c, owner(c.Name, r))
+		return exited(pod, c, whose(pod, owners[c.Name]))
 	}
 	if pod.Status.Phase == corev1.PodFailed {
 		return lost("pod %q failed", pod.Name)
@@ -72,9 +90,11 @@ func Starting(job *batchv1.Job, pod *corev1.Pod, r *resolution.Resolution) Findi
 		switch wait := cmp.Or(c.State.Waiting, &corev1.ContainerStateWaiting{}); wait.Reason {
 		case "", "ContainerCreating", "PodInitializing":
 		case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "RegistryUnavailable":
-			return waiting(v1alpha1.ReasonImagePullFailed, "the image %q of %s can't be pulled: %s", c.Image, owner(c.Name, r), wait.Message)
+			f := waiting(v1alpha1.ReasonImagePullFailed, "the image %q of %s can't be pulled: %s", c.Image, whose(pod, owners[c.Name]), wait.Message)
+			f.Unpulled = owners[c.Name]
+			return f
 		default:
-			return waiting(v1alpha1.ReasonPodRefused, "the container of %s can't start: %s: %s", owner(c.Name, r), wait.Reason, wait.Message)
+			return waiting(v1alpha1.ReasonPodRefused, "the container of %s can't start: %s: %s", whose(pod, owners[c.Name]), wait.Reason, wait.Message)
 		}
 	}
 	for _, condition := range pod.Status.Conditions {
@@ -136,11 +156,14 @@ func exited(pod *corev1.Pod, c *corev1.ContainerStatus, who string) Finding {
 	return f
 }
 
-func owner(container string, r *resolution.Resolution) string {
-	for _, executor := range r.Executors {
-		if containerName(executor.Name) == container {
-			return fmt.Sprintf("executor %q", executor.Name)
-		}
+// whose names the owner of a container: an Executor, or without one Remit itself.
+func whose(pod *corev1.Pod, executor string) string {
+	switch {
+	case executor != "":
+		return fmt.Sprintf("executor %q", executor)
+	case isWork(pod):
+		return "the workspace"
+	default:
+		return "the runner"
 	}
-	return "the runner"
 }

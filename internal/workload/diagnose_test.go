@@ -4,9 +4,7 @@ import (
 	"testing"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/resolution"
@@ -24,7 +22,7 @@ func podOf(t *testing.T, fields string) *corev1.Pod {
 		return nil
 	}
 	pod := parse[corev1.Pod](t, fields)
-	pod.Name, pod.Spec = "p", podSpec(parse[resolution.Resolution](t, oneTool), settings, true)
+	pod.Name, pod.Spec = "p", runnerPod(parse[resolution.Resolution](t, oneTool), settings, true)
 	return pod
 }
 
@@ -78,6 +76,21 @@ func TestRunning(t *testing.T) {
 	}
 }
 
+func TestRunningWorkPod(t *testing.T) {
+	for fields, want := range map[string]Finding{
+		"status: {" + stateOf("git", "terminated: {exitCode: 1}") + "}":                            {},
+		"status: {phase: Failed, " + stateOf("workspace", "terminated: {exitCode: 0}") + "}":       {},
+		deleting + "status: {" + evicted + "}":                                                     interrupted(`pod "p" was evicted: the node is draining`, false),
+		"status: {" + stateOf("workspace", "terminated: {exitCode: 137, reason: OOMKilled}") + "}": interrupted("the container of the workspace ran out of memory at its limit of 1Gi", true),
+	} {
+		pod, template := podOf(t, fields), WorkJob(task, 1, parse[resolution.Resolution](t, twoPods), door, settings).Spec.Template
+		pod.Labels, pod.Spec = template.Labels, template.Spec
+		if got := Running("p", pod, time.Time{}); got != want {
+			t.Errorf("%s:\ngot  %+v\nwant %+v", fields, got, want)
+		}
+	}
+}
+
 func TestStarting(t *testing.T) {
 	starting := Finding{Reason: v1alpha1.ReasonStarting, Message: `starting Job "j"`}
 	for _, c := range []struct {
@@ -93,8 +106,10 @@ func TestStarting(t *testing.T) {
 		{name: "evicted", pod: "status: {" + evicted + "}", want: interrupted(`pod "p" was evicted: the node is draining`, false)},
 		{
 			name: "a tool's image is missing", pod: "status: {" + stateOf("git", "waiting: {reason: ImagePullBackOff, message: not found}") + "}",
-			want: Finding{Reason: v1alpha1.ReasonImagePullFailed, Message: `the image "example.com/git:2" of executor "git" can't be pulled: not found`},
+			want: Finding{Reason: v1alpha1.ReasonImagePullFailed, Message: `the image "example.com/git:2" of executor "git" can't be pulled: not found`, Unpulled: "git"},
 		},
+		{name: "a spare's image is missing", pod: "status: {" + stateOf("spare", "waiting: {reason: ErrImagePull}") + "}", want: starting},
+		{name: "a spare has died", pod: "status: {" + stateOf("spare", "terminated: {exitCode: 137, reason: OOMKilled}") + "}", want: starting},
 		{
 			name: "the runner's image is missing",
 			pod:  "status: {initContainerStatuses: [{name: install-shim, image: remit, state: {waiting: {reason: ErrImagePull, message: not found}}}]}",
@@ -129,8 +144,10 @@ func TestStarting(t *testing.T) {
 		{name: "failed for no stated reason", pod: "status: {phase: Failed}", want: interrupted(`pod "p" failed`, false)},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			job := &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: "j"}, Status: batchv1.JobStatus{Failed: c.failed}}
-			if got := Starting(job, podOf(t, c.pod), parse[resolution.Resolution](t, oneTool)); got != c.want {
+			r := parse[resolution.Resolution](t, `executors: [{name: git, spec: {cli: {image: i}}}, {name: spare, spare: true, spec: {cli: {image: i}}}]`)
+			job := Job(task, 1, r, settings)
+			job.Name, job.Status.Failed = "j", c.failed
+			if got := Starting(job, podOf(t, c.pod), r); got != c.want {
 				t.Errorf("got  %+v\nwant %+v", got, c.want)
 			}
 		})

@@ -1,10 +1,12 @@
-// Package workload turns a Resolution into the Job that runs it, and reads from that Job's pod what has
-// become of it. It reads nothing but its arguments.
+// Package workload turns a Resolution into the Jobs that run it, and reads from their pods what has
+// become of them. It reads nothing but its arguments.
 package workload
 
 import (
 	"encoding/json"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -12,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/link"
 	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/value"
 )
@@ -22,6 +25,9 @@ const (
 	// ManagedBy is that value.
 	ManagedBy = "remit"
 
+	// RoleLabel on a pod is its Role.
+	RoleLabel = "remit.dev/role"
+
 	// TaskAnnotation on a pod is the name of its task.
 	TaskAnnotation = "remit.dev/task"
 
@@ -30,9 +36,19 @@ const (
 
 	attemptLabel        = "remit.dev/attempt"
 	podDigestAnnotation = "remit.dev/pod-digest"
+	awaitsAnnotation    = "remit.dev/awaits"
 
 	// deadlineMargin keeps a Job's deadline a backstop, which acts only where no manager does.
 	deadlineMargin = time.Hour
+)
+
+// Role tells an attempt's two pods apart.
+type Role string
+
+// The roles.
+const (
+	RoleRunner Role = "runner"
+	RoleWork   Role = "work"
 )
 
 // Settings are what the installation adds to every pod.
@@ -44,17 +60,49 @@ type Settings struct {
 	Certificate string
 }
 
-// Job returns the Job of one attempt.
+// Job returns the Job of one attempt's runner.
 func Job(task *v1alpha1.AgentTask, attempt int32, r *resolution.Resolution, settings Settings) *batchv1.Job {
-	// The quick way to install the shim fails if the runner's image is late, so a later attempt takes the sure one.
-	spec := podSpec(r, settings, attempt > 1)
-	// A pod spec is made of plain structs, which always encode.
-	encoded, _ := json.Marshal(spec)
+	return newJob(task, attempt, r, RoleRunner, runnerPod(r, settings, sure(attempt)), podDigest(r, settings))
+}
 
+// WorkJob returns the Job of an attempt's work pod, which dials the runner's door.
+func WorkJob(task *v1alpha1.AgentTask, attempt int32, r *resolution.Resolution, door link.Door, settings Settings) *batchv1.Job {
+	return newJob(task, attempt, r, RoleWork, workPod(r, door, settings, sure(attempt)), podDigest(r, settings))
+}
+
+// JobName returns the name of an attempt's Job in a role.
+func JobName(task *v1alpha1.AgentTask, attempt int32, role Role) string {
+	if role == RoleWork {
+		return task.Child(attempt).Name + "-work"
+	}
+	return task.Child(attempt).Name
+}
+
+// sure reports whether the shim is installed by an init container. The quick way fails if Remit's image is
+// late, so a later attempt takes the sure one.
+func sure(attempt int32) bool { return attempt > 1 }
+
+// podDigest identifies an attempt's containers. It passes over which are spare, since that can change with
+// every measured latency, and a runner can call any container that it has.
+func podDigest(r *resolution.Resolution, settings Settings) string {
+	plain := withSpares(r, func(string) bool { return false })
+	// A pod spec is made of plain structs, which always encode.
+	encoded, _ := json.Marshal([]corev1.PodSpec{runnerPod(plain, settings, false), workPod(plain, link.Door{}, settings, false)})
+	return value.Digest(value.Own(encoded))
+}
+
+func newJob(task *v1alpha1.AgentTask, attempt int32, r *resolution.Resolution, role Role, spec corev1.PodSpec, digest string) *batchv1.Job {
+	var awaited []string
+	for _, e := range slices.Concat(tools(r)) {
+		if !e.Spare {
+			awaited = append(awaited, e.Name)
+		}
+	}
 	meta := task.Child(attempt)
+	meta.Name = JobName(task, attempt, role)
 	meta.Labels[ManagedByLabel] = ManagedBy
 	meta.Labels[attemptLabel] = strconv.Itoa(int(attempt))
-	meta.Annotations = map[string]string{podDigestAnnotation: value.Digest(value.Own(encoded))}
+	meta.Annotations = map[string]string{podDigestAnnotation: digest, awaitsAnnotation: strings.Join(awaited, " ")}
 	deadline := task.Spec.StartTimeout.Or(DefaultStartTimeout) + r.Time() + deadlineMargin
 	return &batchv1.Job{
 		ObjectMeta: meta,
@@ -65,8 +113,8 @@ func Job(task *v1alpha1.AgentTask, attempt int32, r *resolution.Resolution, sett
 			ActiveDeadlineSeconds: new(int64(deadline.Seconds())),
 			Template: corev1.PodTemplateSpec{
 				ObjectMeta: metav1.ObjectMeta{
-					Labels:      map[string]string{ManagedByLabel: ManagedBy, v1alpha1.TaskUIDLabel: string(task.UID)},
-					Annotations: map[string]string{TaskAnnotation: task.Name, "kubectl.kubernetes.io/default-container": runnerName},
+					Labels:      map[string]string{ManagedByLabel: ManagedBy, v1alpha1.TaskUIDLabel: string(task.UID), RoleLabel: string(role)},
+					Annotations: map[string]string{TaskAnnotation: task.Name, "kubectl.kubernetes.io/default-container": spec.Containers[0].Name},
 				},
 				Spec: spec,
 			},
@@ -80,7 +128,25 @@ func Attempt(job *batchv1.Job) int32 {
 	return int32(n)
 }
 
-// SamePod reports whether two Jobs were made with the same pod.
+// Awaits returns the Executors for whose containers the runner of a Job's attempt waits.
+func Awaits(job *batchv1.Job) []string { return strings.Fields(job.Annotations[awaitsAnnotation]) }
+
+// SamePod reports whether two Jobs were made with the same containers.
 func SamePod(a, b *batchv1.Job) bool {
 	return a.Annotations[podDigestAnnotation] == b.Annotations[podDigestAnnotation]
+}
+
+// Awaiting returns r with the spares that it had when a Job was made from it.
+func Awaiting(job *batchv1.Job, r *resolution.Resolution) *resolution.Resolution {
+	awaited := Awaits(job)
+	return withSpares(r, func(name string) bool { return !slices.Contains(awaited, name) })
+}
+
+func withSpares(r *resolution.Resolution, spare func(executor string) bool) *resolution.Resolution {
+	changed := *r
+	changed.Executors = slices.Clone(r.Executors)
+	for i := range changed.Executors {
+		changed.Executors[i].Spare = spare(changed.Executors[i].Name)
+	}
+	return &changed
 }

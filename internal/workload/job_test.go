@@ -2,8 +2,10 @@ package workload
 
 import (
 	"flag"
+	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/link"
 	"remit.dev/remit/internal/resolution"
 )
 
@@ -23,6 +26,15 @@ var (
 )
 
 const oneTool = `executors: [{name: git, spec: {cli: {image: "example.com/git:2"}}}]`
+
+const twoPods = `
+executors:
+  - {name: backup, spare: true, spec: {workspace: ReadOnly, cli: {image: "example.com/backup:1"}}}
+  - {name: git, spec: {workspace: ReadWrite, cli: {image: "example.com/git:2"}}}
+  - {name: forge, spec: {http: {url: "https://forge.example.com"}}}
+  - {name: deploy, spec: {cli: {image: "example.com/deploy:1"}}}`
+
+var door = link.Door{Address: netip.MustParseAddrPort("10.0.0.7:40000"), Certificate: "RUNNER CERTIFICATE"}
 
 func parse[T any](t *testing.T, text string) *T {
 	t.Helper()
@@ -40,6 +52,8 @@ func TestJobMatchesItsGoldenFile(t *testing.T) {
 	}{
 		{"one-tool", oneTool, 1},
 		{"second-attempt", oneTool, 2},
+		{"servers-only", `executors: [{name: forge, spec: {http: {url: "https://forge.example.com"}}}]`, 1},
+		{"work-pod", twoPods, 1},
 		{"workspace-and-sidecar", `
 contract: {budget: {time: 2m}}
 executors:
@@ -57,7 +71,13 @@ executors:
       mcp: {image: "example.com/files:1", command: [serve, .], imagePullSecrets: [{name: registry}, {name: mirror}]}`, 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got, err := yaml.Marshal(Job(task, c.attempt, parse[resolution.Resolution](t, c.resolution), settings))
+			r := parse[resolution.Resolution](t, c.resolution)
+			got, err := yaml.Marshal(Job(task, c.attempt, r, settings))
+			if err == nil && HasWorkPod(r) {
+				var work []byte
+				work, err = yaml.Marshal(WorkJob(task, c.attempt, r, door, settings))
+				got = slices.Concat(got, []byte("---\n"), work)
+			}
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -89,11 +109,43 @@ func TestSamePod(t *testing.T) {
 		{"another task", oneTool, other, true},
 		{"another contract", oneTool + "\ncontract: {task: Something else.}", task, true},
 		{"another environment", strings.Replace(oneTool, "image:", "env: [{name: A, value: b}], image:", 1), task, true},
+		{"another rank", strings.Replace(oneTool, "spec:", "spare: true, spec:", 1), task, true},
 		{"another image", strings.Replace(oneTool, "git:2", "git:3", 1), task, false},
 		{"a workspace", strings.Replace(oneTool, "cli:", "workspace: ReadOnly, cli:", 1), task, false},
 	} {
 		if got := SamePod(first, Job(c.task, 1, parse[resolution.Resolution](t, c.resolution), settings)); got != c.same {
 			t.Errorf("with %s, SamePod = %t", c.name, got)
+		}
+	}
+}
+
+func TestTheOrderOfExecutorsChangesNoPod(t *testing.T) {
+	r, reversed := parse[resolution.Resolution](t, twoPods), parse[resolution.Resolution](t, twoPods)
+	slices.Reverse(reversed.Executors)
+	diff := cmp.Diff(Job(task, 1, r, settings), Job(task, 1, reversed, settings)) +
+		cmp.Diff(WorkJob(task, 1, r, door, settings), WorkJob(task, 1, reversed, door, settings))
+	if diff != "" {
+		t.Error(diff)
+	}
+	if SamePod(Job(task, 1, r, settings), Job(task, 1, parse[resolution.Resolution](t, strings.Replace(twoPods, "git:2", "git:3", 1)), settings)) {
+		t.Error("another image in the work pod leaves the attempt as it is")
+	}
+}
+
+func TestHasWorkPod(t *testing.T) {
+	const (
+		files  = `{spec: {workspace: ReadOnly, cli: {image: i}}}, `
+		secret = `env: [{name: T, secretKeyRef: {name: s, key: k}}]`
+	)
+	for executors, want := range map[string]bool{
+		files + `{spec: {cli: {image: i}}}`:                                      false,
+		files + `{spec: {workspace: ReadOnly, cli: {image: i, ` + secret + `}}}`: false,
+		files + `{spec: {cli: {image: i, ` + secret + `}}}`:                      true,
+		files + `{spare: true, spec: {mcp: {url: u}}}`:                           true,
+		`{spec: {a2a: {url: u}}}, {spec: {cli: {image: i}}}`:                     false,
+	} {
+		if got := HasWorkPod(parse[resolution.Resolution](t, "executors: ["+executors+"]")); got != want {
+			t.Errorf("with %s, HasWorkPod = %t", executors, got)
 		}
 	}
 }

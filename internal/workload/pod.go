@@ -20,7 +20,7 @@ const (
 
 	shimDir  = "/remit/bin"
 	tokenDir = "/remit/token"
-	// Each container shares a folder of its own with the runner. Only it can reach the socket there,
+	// Each container shares a folder of its own with its pod's first. Only it can reach the socket there,
 	// which makes that socket its key.
 	linkDir   = "/remit/link"
 	linksDir  = "/remit/links/"
@@ -32,13 +32,72 @@ const (
 	user = 65532
 )
 
-// pod builds the spec of a task's pod. That holds no credential and nothing of one task.
+// pod builds the spec of one of a task's pods, which holds no credential. Its first container is Remit's
+// own: the others' shims dial that one, and it alone has a token.
 type pod struct {
 	corev1.PodSpec
 	settings Settings
 }
 
-func podSpec(r *resolution.Resolution, settings Settings, initContainer bool) corev1.PodSpec {
+// HasWorkPod reports whether the workspace's containers run in a pod of their own. They do when there is
+// something to protect from the workspace's code, which would otherwise share its network.
+func HasWorkPod(r *resolution.Resolution) bool {
+	return r.UsesWorkspace() && slices.ContainsFunc(r.Executors, func(e resolution.Executor) bool {
+		return e.Spec.Server() != nil || len(e.Spec.Secrets()) > 0 && !e.Spec.UsesWorkspace()
+	})
+}
+
+// tools returns the Executors that have a container in each pod. Spares come last, since the kubelet pulls
+// and starts one container after another.
+func tools(r *resolution.Resolution) (withRunner, atWork []resolution.Executor) {
+	all, apart := slices.Clone(r.Executors), HasWorkPod(r)
+	slices.SortFunc(all, func(a, b resolution.Executor) int { return strings.Compare(a.Name, b.Name) })
+	for _, spare := range []bool{false, true} {
+		for _, e := range all {
+			switch {
+			case e.Spare != spare || e.Spec.Server() != nil:
+			case apart && e.Spec.UsesWorkspace():
+				atWork = append(atWork, e)
+			default:
+				withRunner = append(withRunner, e)
+			}
+		}
+	}
+	return withRunner, atWork
+}
+
+// runnerPod holds nothing of one task.
+func runnerPod(r *resolution.Resolution, settings Settings, initContainer bool) corev1.PodSpec {
+	p := newPod(settings, runnerName, link.Audience, settings.Certificate, "--manager="+settings.Manager)
+	own, atWork := tools(r)
+	if HasWorkPod(r) {
+		p.first().Env = append(p.first().Env, corev1.EnvVar{
+			Name: "POD_IP", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "status.podIP"}},
+		})
+		p.flag("--door=$(POD_IP)")
+	} else if r.UsesWorkspace() {
+		p.addWorkspace()
+	}
+	for _, e := range atWork {
+		p.flag("--work-tool=" + e.Name)
+	}
+	for _, e := range slices.Concat(own, atWork) {
+		if e.Spare {
+			p.flag("--spare=" + e.Name)
+		}
+	}
+	return p.withTools(own, initContainer)
+}
+
+func workPod(r *resolution.Resolution, door link.Door, settings Settings, initContainer bool) corev1.PodSpec {
+	p := newPod(settings, workspaceName, link.WorkAudience, door.Certificate, "--runner="+door.Address.String(), "--files="+filesDir)
+	p.first().VolumeMounts = append(p.first().VolumeMounts, p.scratch(workspaceName, volumeDir))
+	_, atWork := tools(r)
+	return p.withTools(atWork, initContainer)
+}
+
+// newPod returns a pod whose first container dials the holder of a certificate, with a token for an audience.
+func newPod(settings Settings, name, audience, certificate string, flags ...string) *pod {
 	p := &pod{settings: settings, PodSpec: corev1.PodSpec{
 		RestartPolicy:                 corev1.RestartPolicyNever,
 		AutomountServiceAccountToken:  new(false),
@@ -49,31 +108,30 @@ func podSpec(r *resolution.Resolution, settings Settings, initContainer bool) co
 			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 		},
 	}}
-	p.addRunner()
-	if r.UsesWorkspace() {
-		p.addWorkspace()
+	first := p.own(name, append([]string{"/runner", "--token=" + tokenDir + "/token"}, flags...)...)
+	first.Env = append(first.Env, corev1.EnvVar{Name: link.CertificateVariable, Value: certificate})
+	first.VolumeMounts = []corev1.VolumeMount{{Name: "token", MountPath: tokenDir, ReadOnly: true}}
+	p.Containers = append(p.Containers, first)
+	p.Volumes = append(p.Volumes, corev1.Volume{Name: "token", VolumeSource: corev1.VolumeSource{
+		Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{{
+			ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Audience: audience, Path: "token"},
+		}}},
+	}})
+	return p
+}
+
+func (p *pod) first() *corev1.Container { return &p.Containers[0] }
+
+func (p *pod) flag(flag string) { p.first().Command = append(p.first().Command, flag) }
+
+func (p *pod) withTools(executors []resolution.Executor, initContainer bool) corev1.PodSpec {
+	for i := range executors {
+		p.addTool(&executors[i])
 	}
-	for i := range r.Executors {
-		p.addTool(&r.Executors[i])
-	}
-	if len(r.Executors) > 0 {
+	if len(executors) > 0 {
 		p.installShim(initContainer)
 	}
 	return p.PodSpec
-}
-
-func (p *pod) runner() *corev1.Container { return &p.Containers[0] }
-
-func (p *pod) addRunner() {
-	runner := p.own(runnerName, "/runner", "--manager="+p.settings.Manager, "--token="+tokenDir+"/token")
-	runner.Env = append(runner.Env, corev1.EnvVar{Name: "REMIT_MANAGER_CERTIFICATE", Value: p.settings.Certificate})
-	runner.VolumeMounts = []corev1.VolumeMount{{Name: "token", MountPath: tokenDir, ReadOnly: true}}
-	p.Containers = append(p.Containers, runner)
-	p.Volumes = append(p.Volumes, corev1.Volume{Name: "token", VolumeSource: corev1.VolumeSource{
-		Projected: &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{{
-			ServiceAccountToken: &corev1.ServiceAccountTokenProjection{Audience: link.Audience, Path: "token"},
-		}}},
-	}})
 }
 
 // addWorkspace adds the container through which the runner fills the workspace and looks at its paths.
@@ -105,15 +163,15 @@ func (p *pod) addTool(executor *resolution.Executor) {
 	p.connect(c, "--tool="+executor.Name+"=")
 }
 
-// connect adds a container whose shim dials the runner, and tells the runner where with a flag.
+// connect adds a container whose shim dials the first, and tells the first where with a flag.
 func (p *pod) connect(c corev1.Container, flag string) {
 	mount := p.scratch("link-"+c.Name, linkDir)
 	c.VolumeMounts = append(c.VolumeMounts, mount)
 	p.Containers = append(p.Containers, c)
 
 	mount.MountPath = linksDir + c.Name
-	p.runner().VolumeMounts = append(p.runner().VolumeMounts, mount)
-	p.runner().Command = append(p.runner().Command, flag+mount.MountPath+socket)
+	p.first().VolumeMounts = append(p.first().VolumeMounts, mount)
+	p.flag(flag + mount.MountPath + socket)
 }
 
 // installShim has the shim copied to where tool containers start it. The kubelet starts containers in
@@ -126,8 +184,8 @@ func (p *pod) installShim(initContainer bool) {
 		p.InitContainers = []corev1.Container{installer}
 		return
 	}
-	p.runner().VolumeMounts = append(p.runner().VolumeMounts, mount)
-	p.runner().Lifecycle = &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{Exec: &corev1.ExecAction{Command: install}}}
+	p.first().VolumeMounts = append(p.first().VolumeMounts, mount)
+	p.first().Lifecycle = &corev1.Lifecycle{PostStart: &corev1.LifecycleHandler{Exec: &corev1.ExecAction{Command: install}}}
 }
 
 // scratch adds an empty volume, and returns a mount of it.

@@ -1,6 +1,7 @@
 metadata:
   annotations:
-    remit.dev/pod-digest: sha256:3c1192b5d341025a7d90259b28358d92942d6ed83aad8f7cfc7011ce10143628
+    remit.dev/awaits: git
+    remit.dev/pod-digest: sha256:86443cee1531532569a93cf17ec30f7be9f9fc7e62ca3ac17004e2f5117d9f7a
   labels:
     app.kubernetes.io/managed-by: remit
     remit.dev/attempt: "1"
@@ -24,19 +25,20 @@ spec:
         remit.dev/task: audit
       labels:
         app.kubernetes.io/managed-by: remit
+        remit.dev/role: runner
         remit.dev/task-uid: uid-1
     spec:
       automountServiceAccountToken: false
       containers:
       - command:
         - /runner
-        - --manager=remit-link.remit-system.svc:9443
         - --token=/remit/token/token
+        - --manager=remit-link.remit-system.svc:9443
         - --tool=git=/remit/links/git/socket
         env:
         - name: GOMEMLIMIT
           value: "939524096"
-        - name: REMIT_MANAGER_CERTIFICATE
+        - name: REMIT_CERTIFICATE
           value: CERTIFICATE
         image: example.com/remit:1
         lifecycle:

@@ -1,6 +1,7 @@
 metadata:
   annotations:
-    remit.dev/pod-digest: sha256:73ac1d4749f781386e530ef05f5d433eb6e1c6427ad396bfbb7f048ddb43d516
+    remit.dev/awaits: git
+    remit.dev/pod-digest: sha256:86443cee1531532569a93cf17ec30f7be9f9fc7e62ca3ac17004e2f5117d9f7a
   labels:
     app.kubernetes.io/managed-by: remit
     remit.dev/attempt: "2"
@@ -24,19 +25,20 @@ spec:
         remit.dev/task: audit
       labels:
         app.kubernetes.io/managed-by: remit
+        remit.dev/role: runner
         remit.dev/task-uid: uid-1
     spec:
       automountServiceAccountToken: false
       containers:
       - command:
         - /runner
-        - --manager=remit-link.remit-system.svc:9443
         - --token=/remit/token/token
+        - --manager=remit-link.remit-system.svc:9443
         - --tool=git=/remit/links/git/socket
         env:
         - name: GOMEMLIMIT
           value: "939524096"
-        - name: REMIT_MANAGER_CERTIFICATE
+        - name: REMIT_CERTIFICATE
           value: CERTIFICATE
         image: example.com/remit:1
         name: runner

@@ -1,6 +1,7 @@
 metadata:
   annotations:
-    remit.dev/pod-digest: sha256:3543ad447f3d63a5cd0f6580cf5aafdf61c18b22c10bc33bbd2cda5cfec97d53
+    remit.dev/awaits: files.v2 git
+    remit.dev/pod-digest: sha256:e44c3fa8ebdd6b6aaaaf5048ebe115546f4f42db1920e5fd2ce422ef5162991f
   labels:
     app.kubernetes.io/managed-by: remit
     remit.dev/attempt: "1"
@@ -24,21 +25,22 @@ spec:
         remit.dev/task: audit
       labels:
         app.kubernetes.io/managed-by: remit
+        remit.dev/role: runner
         remit.dev/task-uid: uid-1
     spec:
       automountServiceAccountToken: false
       containers:
       - command:
         - /runner
-        - --manager=remit-link.remit-system.svc:9443
         - --token=/remit/token/token
+        - --manager=remit-link.remit-system.svc:9443
         - --workspace=/remit/links/workspace/socket
-        - --tool=git=/remit/links/git/socket
         - --tool=files.v2=/remit/links/files-v2-e6795402/socket
+        - --tool=git=/remit/links/git/socket
         env:
         - name: GOMEMLIMIT
           value: "939524096"
-        - name: REMIT_MANAGER_CERTIFICATE
+        - name: REMIT_CERTIFICATE
           value: CERTIFICATE
         image: example.com/remit:1
         lifecycle:
@@ -71,10 +73,10 @@ spec:
           readOnly: true
         - mountPath: /remit/links/workspace
           name: link-workspace
-        - mountPath: /remit/links/git
-          name: link-git
         - mountPath: /remit/links/files-v2-e6795402
           name: link-files-v2-e6795402
+        - mountPath: /remit/links/git
+          name: link-git
         - mountPath: /remit/bin
           name: shim
       - command:
@@ -116,42 +118,6 @@ spec:
         env:
         - name: HOME
           value: /tmp
-        image: example.com/git:2
-        name: git
-        resources:
-          limits:
-            cpu: 500m
-            ephemeral-storage: 4Gi
-            memory: 2Gi
-          requests:
-            cpu: 10m
-            ephemeral-storage: 16Mi
-            memory: 2Gi
-        securityContext:
-          allowPrivilegeEscalation: false
-          capabilities:
-            drop:
-            - ALL
-          readOnlyRootFilesystem: true
-        terminationMessagePolicy: FallbackToLogsOnError
-        volumeMounts:
-        - mountPath: /remit/bin
-          name: shim
-          readOnly: true
-        - mountPath: /tmp
-          name: tmp-git
-        - mountPath: /workspace
-          name: workspace
-        - mountPath: /remit/link
-          name: link-git
-      - command:
-        - /remit/bin/shim
-        - serve
-        - /remit/link/socket
-        - /workspace/files
-        env:
-        - name: HOME
-          value: /tmp
         image: example.com/files:1
         name: files-v2-e6795402
         resources:
@@ -181,6 +147,42 @@ spec:
           readOnly: true
         - mountPath: /remit/link
           name: link-files-v2-e6795402
+      - command:
+        - /remit/bin/shim
+        - serve
+        - /remit/link/socket
+        - /workspace/files
+        env:
+        - name: HOME
+          value: /tmp
+        image: example.com/git:2
+        name: git
+        resources:
+          limits:
+            cpu: 500m
+            ephemeral-storage: 4Gi
+            memory: 2Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 2Gi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/bin
+          name: shim
+          readOnly: true
+        - mountPath: /tmp
+          name: tmp-git
+        - mountPath: /workspace
+          name: workspace
+        - mountPath: /remit/link
+          name: link-git
       enableServiceLinks: false
       imagePullSecrets:
       - name: registry
@@ -205,13 +207,13 @@ spec:
       - emptyDir: {}
         name: link-workspace
       - emptyDir: {}
-        name: tmp-git
-      - emptyDir: {}
-        name: link-git
-      - emptyDir: {}
         name: tmp-files-v2-e6795402
       - emptyDir: {}
         name: link-files-v2-e6795402
+      - emptyDir: {}
+        name: tmp-git
+      - emptyDir: {}
+        name: link-git
       - emptyDir: {}
         name: shim
 status: {}

@@ -1,0 +1,80 @@
+metadata:
+  annotations:
+    remit.dev/awaits: ""
+    remit.dev/pod-digest: sha256:82465a11aecde09d009d23fb1a122f2a18c293bad1f744da3fd155e29d550a5a
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  activeDeadlineSeconds: 91800
+  backoffLimit: 0
+  podReplacementPolicy: Failed
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: runner
+        remit.dev/task: audit
+      labels:
+        app.kubernetes.io/managed-by: remit
+        remit.dev/role: runner
+        remit.dev/task-uid: uid-1
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /runner
+        - --token=/remit/token/token
+        - --manager=remit-link.remit-system.svc:9443
+        env:
+        - name: GOMEMLIMIT
+          value: "939524096"
+        - name: REMIT_CERTIFICATE
+          value: CERTIFICATE
+        image: example.com/remit:1
+        name: runner
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/token
+          name: token
+          readOnly: true
+      enableServiceLinks: false
+      restartPolicy: Never
+      securityContext:
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 5
+      volumes:
+      - name: token
+        projected:
+          sources:
+          - serviceAccountToken:
+              audience: remit
+              path: token
+status: {}

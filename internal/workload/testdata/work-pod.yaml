@@ -1,0 +1,324 @@
+metadata:
+  annotations:
+    remit.dev/awaits: deploy git
+    remit.dev/pod-digest: sha256:17760170a91c67fbb26d0b75f5567c97f5804f0dbc30a7550902587cfd734879
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  activeDeadlineSeconds: 91800
+  backoffLimit: 0
+  podReplacementPolicy: Failed
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: runner
+        remit.dev/task: audit
+      labels:
+        app.kubernetes.io/managed-by: remit
+        remit.dev/role: runner
+        remit.dev/task-uid: uid-1
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /runner
+        - --token=/remit/token/token
+        - --manager=remit-link.remit-system.svc:9443
+        - --door=$(POD_IP)
+        - --work-tool=git
+        - --work-tool=backup
+        - --spare=backup
+        - --tool=deploy=/remit/links/deploy/socket
+        env:
+        - name: GOMEMLIMIT
+          value: "939524096"
+        - name: REMIT_CERTIFICATE
+          value: CERTIFICATE
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              fieldPath: status.podIP
+        image: example.com/remit:1
+        lifecycle:
+          postStart:
+            exec:
+              command:
+              - /shim
+              - install
+              - /remit/bin
+        name: runner
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/token
+          name: token
+          readOnly: true
+        - mountPath: /remit/links/deploy
+          name: link-deploy
+        - mountPath: /remit/bin
+          name: shim
+      - command:
+        - /remit/bin/shim
+        - serve
+        - /remit/link/socket
+        - .
+        env:
+        - name: HOME
+          value: /tmp
+        image: example.com/deploy:1
+        name: deploy
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/bin
+          name: shim
+          readOnly: true
+        - mountPath: /tmp
+          name: tmp-deploy
+        - mountPath: /remit/link
+          name: link-deploy
+      enableServiceLinks: false
+      restartPolicy: Never
+      securityContext:
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 5
+      volumes:
+      - name: token
+        projected:
+          sources:
+          - serviceAccountToken:
+              audience: remit
+              path: token
+      - emptyDir: {}
+        name: tmp-deploy
+      - emptyDir: {}
+        name: link-deploy
+      - emptyDir: {}
+        name: shim
+status: {}
+---
+metadata:
+  annotations:
+    remit.dev/awaits: deploy git
+    remit.dev/pod-digest: sha256:17760170a91c67fbb26d0b75f5567c97f5804f0dbc30a7550902587cfd734879
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1-work
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  activeDeadlineSeconds: 91800
+  backoffLimit: 0
+  podReplacementPolicy: Failed
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: workspace
+        remit.dev/task: audit
+      labels:
+        app.kubernetes.io/managed-by: remit
+        remit.dev/role: work
+        remit.dev/task-uid: uid-1
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /runner
+        - --token=/remit/token/token
+        - --runner=10.0.0.7:40000
+        - --files=/workspace/files
+        - --tool=git=/remit/links/git/socket
+        - --tool=backup=/remit/links/backup/socket
+        env:
+        - name: GOMEMLIMIT
+          value: "939524096"
+        - name: REMIT_CERTIFICATE
+          value: RUNNER CERTIFICATE
+        image: example.com/remit:1
+        lifecycle:
+          postStart:
+            exec:
+              command:
+              - /shim
+              - install
+              - /remit/bin
+        name: workspace
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/token
+          name: token
+          readOnly: true
+        - mountPath: /workspace
+          name: workspace
+        - mountPath: /remit/links/git
+          name: link-git
+        - mountPath: /remit/links/backup
+          name: link-backup
+        - mountPath: /remit/bin
+          name: shim
+      - command:
+        - /remit/bin/shim
+        - serve
+        - /remit/link/socket
+        - /workspace/files
+        env:
+        - name: HOME
+          value: /tmp
+        image: example.com/git:2
+        name: git
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/bin
+          name: shim
+          readOnly: true
+        - mountPath: /tmp
+          name: tmp-git
+        - mountPath: /workspace
+          name: workspace
+        - mountPath: /remit/link
+          name: link-git
+      - command:
+        - /remit/bin/shim
+        - serve
+        - /remit/link/socket
+        - /workspace/files
+        env:
+        - name: HOME
+          value: /tmp
+        image: example.com/backup:1
+        name: backup
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/bin
+          name: shim
+          readOnly: true
+        - mountPath: /tmp
+          name: tmp-backup
+        - mountPath: /workspace
+          name: workspace
+          readOnly: true
+        - mountPath: /remit/link
+          name: link-backup
+      enableServiceLinks: false
+      restartPolicy: Never
+      securityContext:
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 5
+      volumes:
+      - name: token
+        projected:
+          sources:
+          - serviceAccountToken:
+              audience: remit-work
+              path: token
+      - emptyDir: {}
+        name: workspace
+      - emptyDir: {}
+        name: tmp-git
+      - emptyDir: {}
+        name: link-git
+      - emptyDir: {}
+        name: tmp-backup
+      - emptyDir: {}
+        name: link-backup
+      - emptyDir: {}
+        name: shim
+status: {}
