@@ -16,6 +16,9 @@ import (
 
 var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
+// CapabilitySpec checks what can be known of a Capability without any other object.
+func CapabilitySpec(spec *v1alpha1.CapabilitySpec) Problems { return checkCapability(spec) }
+
 func checkCapability(spec *v1alpha1.CapabilitySpec) (problems Problems) {
 	path := field.NewPath("spec")
 	problems.checkDuration(path.Child("timeout"), spec.Timeout)
