@@ -21,6 +21,10 @@ func Run(ctx context.Context, contract *v1alpha1.KnowledgeContractSpec, b *broke
 		follow = resultOfScript
 	}
 	result, err := follow(ctx, contract, b)
+	if err == nil {
+		// A code binding can catch the refusal of a call past the budget, and must not earn a verdict by that.
+		err = b.Exhausted()
+	}
 	if err != nil {
 		return nil, err
 	}

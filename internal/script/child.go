@@ -27,7 +27,11 @@ var spare = make(chan *child, 1)
 func takeChild() (*child, error) {
 	select {
 	case c := <-spare:
-		return c, nil
+		// Granting nothing shows whether it has died while it waited.
+		if (sandbox.Frame{Kind: sandbox.Grant}).Write(c.in) == nil {
+			return c, nil
+		}
+		c.end()
 	default:
 	}
 	c, err := startChild()

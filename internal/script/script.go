@@ -53,6 +53,7 @@ func runFor(ctx context.Context, program Program, limit time.Duration) (any, err
 	if err != nil {
 		return nil, err
 	}
+	go startSpare()
 	ctx, stop := context.WithCancelCause(ctx)
 	context.AfterFunc(ctx, c.kill)
 	r := run{Program: program, functions: functions, child: c, calls: startCalls(ctx, program.Admit), left: limit}
@@ -60,7 +61,6 @@ func runFor(ctx context.Context, program Program, limit time.Duration) (any, err
 	stop(errors.New("cancelled, since the script that made the call has failed"))
 	r.calls.wait()
 	c.end()
-	go startSpare()
 	if broken, ok := errors.AsType[unreadable](err); ok {
 		err = c.explain(broken.error, sandbox.MaxMemory)
 	}

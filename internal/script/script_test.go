@@ -74,11 +74,11 @@ func TestErrors(t *testing.T) {
 		source, want string
 		wraps        bool
 	}{
-		{"\nawait fail()", "line 2: it broke", true},
-		{"\n\nawait Promise.all([hang(), deny()])", "line 3: it broke", true},
-		{"\nfail(); return 1", "line 2: not awaited: it broke", true},
-		{"echo().then(() => fail()); return 1", "not awaited: it broke", true},
-		{"[1].forEach(async () => { await fail() })", "not awaited: it broke", true},
+		{"\nawait fail()", "line 2: fail: it broke", true},
+		{"\n\nawait Promise.all([hang(), deny()])", "line 3: deny: it broke", true},
+		{"\nfail(); return 1", "line 2: not awaited: fail: it broke", true},
+		{"echo().then(() => fail()); return 1", "not awaited: fail: it broke", true},
+		{"[1].forEach(async () => { await fail() })", "not awaited: fail: it broke", true},
 		{"try { await fail() } catch (cause) { throw new Error('mine', {cause}) }", "line 1: Error: mine", true},
 		{"try { await fail() } catch {\nthrow new Error('mine') }", "line 2: Error: mine", false},
 		{"throw {code: 3}", `{"code":3}`, false},
@@ -210,6 +210,19 @@ func TestNestedScriptsDoNotDeadlock(t *testing.T) {
 	}
 	if _, err := nest(t.Context(), `return a()`, 9); err == nil || !strings.Contains(err.Error(), "9 deep") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestADeadSpareIsReplaced(t *testing.T) {
+	startSpare()
+	c := <-spare
+	c.kill()
+	if _, err := c.cmd.Process.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	c.keep()
+	if err := Check(`return 1`, nil); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -8,7 +8,7 @@
   const plain = Object.prototype, list = Array.prototype;
 
   const waiting = new Map(); // by number, the calls that have no answer yet
-  const callOf = new WeakMap(); // the number of the call that each error came from
+  const callOf = new WeakMap(); // the call that each error came from
   const unhandled = new Map(); // the reasons of rejected promises that nothing has looked at
   let calls = 0, result;
 
@@ -56,7 +56,7 @@
     const json = args[0] === undefined ? "{}" : encode(args[0], `the argument of ${name}`);
     if (json[0] !== "{" || args.length > 1) throw new TypeError(`${name} takes one object, or nothing`);
     // The error is made now, while the stack still shows the script's line.
-    waiting.set(++calls, { resolve, reject, error: new Error() });
+    waiting.set(++calls, { name, resolve, reject, error: new Error() });
     emit("c", index, json);
   });
 
@@ -82,8 +82,8 @@
 
   function fail(thrown, context = "") {
     const line = /\bscript:(\d+)/.exec(thrown?.stack)?.[1];
-    const text = callOf.has(thrown) ? thrown.message : show(thrown);
-    emit("t", callOf.get(thrown) ?? callOf.get(thrown?.cause) ?? 0, `${line ? `line ${line}: ` : ""}${context}${text}`.slice(0, 4096));
+    const text = callOf.has(thrown) ? `${callOf.get(thrown).name}: ${thrown.message}` : show(thrown);
+    emit("t", (callOf.get(thrown) ?? callOf.get(thrown?.cause))?.n ?? 0, `${line ? `line ${line}: ` : ""}${context}${text}`.slice(0, 4096));
   }
 
   return {
@@ -91,10 +91,10 @@
       if (kind === "g") return grant(text ? text.split(" ") : []);
       const value = kind === "x" ? text : parse(text, exact ? exactly : undefined);
       if (kind === "i") return define(globalThis, "input", value);
-      const { resolve, reject, error } = waiting.get(n);
+      const { name, resolve, reject, error } = waiting.get(n);
       waiting.delete(n);
       if (kind === "a") return resolve(value);
-      callOf.set(define(error, "message", text), n);
+      callOf.set(define(error, "message", text), { n, name });
       reject(error);
     },
     async start(script) {
