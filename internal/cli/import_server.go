@@ -107,7 +107,11 @@ func readOpenAPI(ctx context.Context, i *importing, flags *serverFlags, location
 	if err != nil {
 		return nil, failed{err}
 	}
-	return importer.OpenAPI(document, flags.url)
+	source, err := importer.OpenAPI(document, flags.url)
+	if errors.Is(err, importer.ErrRelativeServer) {
+		return importer.OpenAPI(document, origin)
+	}
+	return source, err
 }
 
 func download(ctx context.Context, client *http.Client, address string) ([]byte, error) {

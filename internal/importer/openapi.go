@@ -126,6 +126,9 @@ func (d *apiDocument) server(address string) (string, error) {
 		if address != "" {
 			return "", errors.New("--url must be an http or https URL, such as https://api.example.com")
 		}
+		if !strings.ContainsAny(own, ":{") {
+			return "", fmt.Errorf("%w: %q; give one with --url", ErrRelativeServer, value.Line(own, 200))
+		}
 		return "", fmt.Errorf("the document's server, %q, is not a whole http or https URL; give one with --url", value.Line(own, 200))
 	}
 	if address != "" && strings.Trim(server.Path, "/") == "" {
@@ -190,3 +193,6 @@ func (d *apiDocument) security() (notes []string) {
 func credentialKey(parameter apiObject) string {
 	return parameter.text("in") + " " + strings.ToLower(parameter.text("name"))
 }
+
+// ErrRelativeServer says that a document's server is relative to wherever the document is served.
+var ErrRelativeServer = errors.New("the document's server is a path, not a whole URL")
