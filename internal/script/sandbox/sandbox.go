@@ -19,8 +19,10 @@ import (
 const Name = "remit-sandbox"
 
 const (
-	// MaxMemory bounds the heap of a script, and MaxCheckMemory that of the compiler alone.
-	MaxMemory, MaxCheckMemory = 256 << 20, 32 << 20
+	// MaxMemory bounds the heap of a script.
+	MaxMemory = 256 << 20
+	// MaxCheckMemory bounds the heap while a script is checked.
+	MaxCheckMemory = 32 << 20
 	// MaxStack bounds the stack. Go ends a process that passes it, which no script can catch.
 	MaxStack = 64 << 20
 	// OutOfMemory is what the child says on standard error when it ends for that reason, as Go's runtime does.
