@@ -17,7 +17,7 @@ import (
 // Adapter calls the tools of one Executor's server, in one session, which it opens again if it ends.
 type Adapter struct {
 	executor string
-	dial     func(receive receiver) (wire, error)
+	dial     func(ctx context.Context, receive receiver) (wire, error)
 	// release frees what outlasts a session.
 	release func()
 
@@ -37,7 +37,7 @@ func newAdapter(executor string) *Adapter {
 // New returns the adapter of a stdio server.
 func New(container *adapter.Container, command []string) *Adapter {
 	a, l := newAdapter(container.Executor), &launcher{container: container, command: command}
-	a.dial = func(receive receiver) (wire, error) { return l.launch(a.life, receive) }
+	a.dial = func(ctx context.Context, receive receiver) (wire, error) { return l.launch(ctx, a.life, receive) }
 	// A host that exited before the server would leave the server's children.
 	a.release = l.running.Wait
 	return a
@@ -46,7 +46,7 @@ func New(container *adapter.Container, command []string) *Adapter {
 // NewRemote returns the adapter of a server that speaks streamable HTTP. Closing it closes the endpoint.
 func NewRemote(endpoint *remote.Endpoint) *Adapter {
 	a := newAdapter(endpoint.Executor)
-	a.dial = func(receive receiver) (wire, error) {
+	a.dial = func(_ context.Context, receive receiver) (wire, error) {
 		return &streamable{endpoint: endpoint, receive: receive}, nil
 	}
 	a.release = endpoint.Close
@@ -150,7 +150,7 @@ func (a *Adapter) open(ctx context.Context) (s *session, err error) {
 		return nil, errClosed
 	}
 	s = newSession(a.life, a.executor)
-	if s.wire, err = a.dial(s.receive); err != nil {
+	if s.wire, err = a.dial(ctx, s.receive); err != nil {
 		s.end()
 		return nil, err
 	}

@@ -28,11 +28,14 @@ type launcher struct {
 	running   sync.WaitGroup
 }
 
-func (l *launcher) launch(life context.Context, receive receiver) (wire, error) {
+func (l *launcher) launch(ctx, life context.Context, receive receiver) (wire, error) {
 	// Start reports a Secret that is missing.
 	env, _ := l.container.Secrets.Environment(l.container.Env)
 	life, kill := context.WithCancel(life)
+	// The server outlives the call, but the wait for a spare's container must not.
+	unwatch := context.AfterFunc(ctx, kill)
 	process, err := l.container.Start(life, l.command, nil)
+	unwatch()
 	if err != nil {
 		kill()
 		return nil, err
