@@ -81,7 +81,8 @@ func (d *apiDocument) swaggerBody(operation apiObject, parameters map[string][]a
 		consumes = d.root.texts("consumes")
 	}
 	content := map[string]any{}
-	for _, body := range parameters["body"] {
+	if len(parameters["body"]) > 0 {
+		body := parameters["body"][0]
 		if len(consumes) == 0 {
 			consumes = []string{jsonMedia}
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -46,7 +47,7 @@ func newAPIRequest(d *apiDocument, method string) *apiRequest {
 // read fills the binding, and returns the input's schema.
 func (r *apiRequest) read(path string, item, operation apiObject) (*apiextensionsv1.JSON, error) {
 	const maxHeaders = 64
-	if r.binding.Method == "TRACE" {
+	if r.binding.Method == http.MethodTrace {
 		return nil, errors.New("a binding can't send TRACE")
 	}
 	if own := cmp.Or(firstServer(operation), firstServer(item)); own != "" && own != firstServer(r.document.root) {

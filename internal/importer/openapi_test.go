@@ -3,6 +3,7 @@ package importer
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -104,7 +105,7 @@ components: {schemas: {Unused: {}, T: {properties: {next: {nullable: true, allOf
 				t.Fatalf("got %d tools, and the notes %q", len(source.Tools), notes)
 			}
 			spec := source.Tools[0].Spec
-			if (spec.Effect == v1alpha1.EffectRead) != (spec.Bindings[0].HTTP.Method == "GET") || spec.Idempotent {
+			if (spec.Effect == v1alpha1.EffectRead) != (spec.Bindings[0].HTTP.Method == http.MethodGet) || spec.Idempotent {
 				t.Errorf("the effect is %s", spec.Effect)
 			}
 			if c.binding != "" {

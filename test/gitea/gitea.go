@@ -93,7 +93,7 @@ func (s *Server) start(ctx context.Context, ip string) error {
 	}
 	s.URL = "http://" + listener.Addr().String()
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	defer listener.Close() //nolint:errcheck // It only holds the port until Gitea takes it.
+	defer listener.Close() // It only holds the port until Gitea takes it.
 	if err := os.WriteFile(filepath.Join(s.dir, "app.ini"), fmt.Appendf(nil, settings, ip, port, s.URL), 0o600); err != nil {
 		return err
 	}
