@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"remit.dev/remit/internal/broker"
 	"remit.dev/remit/test/kit"
 )
 
@@ -28,13 +29,22 @@ func TestMCPReplies(t *testing.T) {
 	}
 	text := func(text string) string { return fmt.Sprintf(`"content":[{"type":"text","text":%q}]`, text) }
 	const image = `{"type":"image","data":"","mimeType":"image/png"}`
+	const audio = `{"type":"audio","data":"YWJj","mimeType":"audio/wav"}`
 	kit.Table(t, server(script(t, "2025-11-25")), []kit.Case{
 		row("text, among log lines", reply("Read", `"result":{`+text("plain")+`}`), want{Result: `"plain"`}),
 		row("text that is JSON", reply("Read", `"result":{`+text(`{"n":9007199254740993}`)+`}`), want{Result: `{"n":9007199254740993}`}),
 		row("structured content", reply("Read", `"result":{`+text("repeated")+`,"structuredContent":{"n":123456789012345678901234567890}}`),
 			want{Result: `{"n":123456789012345678901234567890}`}),
 		row("an embedded resource", reply("Read", `"result":{"content":[{"type":"resource","resource":{"uri":"file:///a","text":"whole"}}]}`), want{Result: `"whole"`}),
-		row("an image", reply("Write", `"result":{"content":[`+image+`]}`), want{Reason: "StepFailed", Message: `the call was made, but tool "reply" sent content of type image`}),
+		row("a resource beside structured content", reply("Read", `"result":{"structuredContent":{"n":1},"content":[{"type":"text","text":"{\"n\": 1}"},`+
+			`{"type":"resource","resource":{"uri":"file:///a","text":"whole"}}]}`), want{Result: `{"data":{"n":1},"files":[],"text":"whole"}`}),
+		row("a resource that repeats structured content", reply("Read", `"result":{"structuredContent":{"n":1},"content":[`+
+			`{"type":"resource","resource":{"uri":"file:///a","text":"{\"n\":1}"}}]}`), want{Result: `{"n":1}`}),
+		row("audio, repeated as structured content", reply("Read", `"result":{"content":[`+audio+`],"structuredContent":{"content":[`+audio+`]}}`),
+			want{Result: `{"data":null,"files":[{"bytes":3,"digest":"sha256:ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad",` +
+				`"file":"` + broker.FilesDir + `/ba7816bf8f01cfea.wav","mediaType":"audio/wav"}],"text":""}`}),
+		row("an image that is not base64", reply("Write", `"result":{"content":[{"type":"image","data":"?"}]}`),
+			want{Reason: "StepFailed", Message: `the call was made, but tool "reply" sent content of type image: its data is not base64`}),
 		row("isError", reply("Write", `"result":{"isError":true,"content":[`+image+`,{"type":"text","text":"no room"}]}`),
 			want{Reason: "StepFailed", Message: `tool "reply" failed: no room`, Calls: "s:Error"}),
 		row("a protocol error", reply("Write", `"error":{"code":-32602,"message":"no such tool"}`),

@@ -15,6 +15,7 @@ const (
 	stateless = "2026-07-28"
 
 	codeNoSuchMethod   = -32601
+	codeServerError    = -32000
 	codeHeaderMismatch = -32020
 	codeNoSuchVersion  = -32022
 )

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"remit.dev/remit/internal/adapter"
 	"remit.dev/remit/internal/remote"
@@ -54,17 +55,23 @@ func (h *streamable) do(ctx context.Context, verb, version string, header http.H
 }
 
 func (h *streamable) send(ctx context.Context, m *message) (object, error) {
+	if ctx.Err() != nil {
+		return nil, adapter.NotSentf("executor %q: %w", h.endpoint.Executor, context.Cause(ctx))
+	}
 	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, " + eventStream}}
 	maps.Copy(header, m.header)
 	if m.version == stateless && m.method != "" {
 		header.Set("Mcp-Method", m.method)
 	}
-	delivering, delivery := remote.Deliver(ctx, m.once)
+	exchange, abort := context.WithCancel(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, abort)()
+	delivering, delivery := remote.Deliver(lingering{exchange, ctx}, m.once)
 	response, err := h.do(delivering, http.MethodPost, m.version, header, m.body)
 	if err != nil {
+		abort()
 		return nil, adapter.Unanswered(ctx, h.endpoint, delivery, err)
 	}
-	defer response.Body.Close()
+	defer func() { go drain(response.Body, abort) }()
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return h.refused(m, response)
 	}
@@ -81,8 +88,24 @@ func (h *streamable) send(ctx context.Context, m *message) (object, error) {
 	return answer, err
 }
 
+// lingering is the context of an exchange that may outlast its caller, but tells of the caller's deadline.
+type lingering struct {
+	context.Context
+	caller context.Context
+}
+
+func (l lingering) Deadline() (time.Time, bool) { return l.caller.Deadline() }
+
+// drain waits for the end of a stream, which comes after its answer, so that the connection can be used again.
+func drain(body io.ReadCloser, abort func()) {
+	defer abort()
+	defer time.AfterFunc(farewell, abort).Stop()
+	_, _ = io.CopyN(io.Discard, body, 1<<10)
+	body.Close()
+}
+
 // stranger matches the 400 with which many servers, in place of a 404, meet a client from before a redeployment.
-var stranger = regexp.MustCompile(`(?i)session|not initialized|protocol version`)
+var stranger = regexp.MustCompile(`(?i)(no valid|invalid|unknown|missing) session|server not initialized|unsupported protocol version`)
 
 func (h *streamable) refused(m *message, response *http.Response) (object, error) {
 	body, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusal+1))
@@ -101,7 +124,7 @@ func (h *streamable) refused(m *message, response *http.Response) (object, error
 	switch {
 	case opening:
 	case status == http.StatusNotFound && h.sessionID.Load() != nil,
-		status == http.StatusBadRequest && ((ours && r.code == codeNoSuchVersion) || (!ours && stranger.MatchString(said))):
+		status == http.StatusBadRequest && ((ours && r.code == codeNoSuchVersion) || ((!ours || r.code == codeServerError) && stranger.MatchString(said))):
 		h.forgotten.Store(true)
 		return nil, errForgotten
 	}

@@ -12,6 +12,12 @@ const tools = {
   reply: (id, args) => console.log(`starting work\n{"level":"info"}\n{"jsonrpc":"2.0","id":${id},${args.json}}`),
   version: (id) => text(id, `speaks ${version}`),
   env: (id) => text(id, process.env.TOKEN),
+  slowEnv: (id, args, meta) => {
+    send(undefined, { method: "notifications/progress", params: { progressToken: meta.progressToken, progress: 1 } });
+    setTimeout(() => tools.env(id), 200);
+  },
+  // It asks although the client has not offered to answer, and fails the call with the response.
+  ask: (id) => send(`for ${id}`, { method: "sampling/createMessage", params: {} }),
   crash: () => die("out of cheese"),
   hang: () => {},
   // It answers once three calls wait, the last first.
@@ -19,8 +25,9 @@ const tools = {
 };
 
 require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
-  const { id, method, params } = JSON.parse(line);
+  const { id, method, params, error } = JSON.parse(line);
   if (id === undefined) return;
+  if (error) return send(Number(id.slice("for ".length)), { error });
   if (method === "initialize") {
     if (initialized) die("a second initialize");
     initialized = true;
@@ -29,5 +36,5 @@ require("node:readline").createInterface({ input: process.stdin }).on("line", (l
   }
   if (stateless ? params._meta?.["io.modelcontextprotocol/protocolVersion"] !== version : !initialized) die(`${method} is not of ${version}`);
   if (method === "server/discover") return send(id, { result: { supportedVersions: [version], capabilities: { tools: {} } } });
-  tools[params.name](id, params.arguments);
+  tools[params.name](id, params.arguments, params._meta);
 });

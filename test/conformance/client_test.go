@@ -1,0 +1,129 @@
+package conformance_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/adapter"
+	"remit.dev/remit/internal/adapter/mcp"
+	"remit.dev/remit/internal/pin"
+	"remit.dev/remit/internal/remote"
+	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/secret"
+	"remit.dev/remit/internal/value"
+)
+
+// run stands where the broker would. No scenario sends a file or needs a nested call.
+type run struct{ adapter.Run }
+
+func (run) Progress(string)         {}
+func (run) Mask(text string) string { return text }
+
+// client does what a person does with Remit: import a server's tools, and call each through its pin.
+func client(scenario, address string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
+	defer cancel()
+	decoded, _ := value.DecodeText(os.Getenv("MCP_CONFORMANCE_CONTEXT"))
+	given, _ := decoded.(map[string]any)
+
+	executor, secrets := &resolution.Executor{Name: "suite"}, &secret.Store{}
+	executor.Spec.MCP = &v1alpha1.MCPExecutor{}
+	executor.Spec.MCP.URL = address
+	if clientSecret, ok := given["client_secret"].(string); ok {
+		tokenURL, err := lookUpTokenURL(ctx, address)
+		if err != nil {
+			return err
+		}
+		oauth := &v1alpha1.OAuth{TokenURL: tokenURL, ClientID: value.Text(given["client_id"])}
+		oauth.ClientSecret.SecretKeyRef = v1alpha1.SecretKeyRef{Reference: v1alpha1.Reference{Name: "client"}, Key: "secret"}
+		executor.Spec.Auth = &v1alpha1.Auth{OAuth: oauth}
+		secrets.Set(secret.Values{"client/secret": []byte(clientSecret)})
+	}
+	endpoint, err := remote.New(executor, secrets, nil)
+	if err != nil {
+		return err
+	}
+	server := mcp.NewRemote(endpoint)
+	defer server.Close()
+	tools, err := server.Tools(ctx)
+	if err != nil {
+		return err
+	}
+	for _, tool := range tools {
+		binding := &v1alpha1.Binding{MCP: &v1alpha1.MCPBinding{Tool: value.Text(tool["name"]), Pin: pin.Of(mcp.Pinned(tool))}}
+		if scenario == "json-schema-ref-no-deref" {
+			// Its server lists a tool, but can't run one.
+			break
+		}
+		send, err := server.Prepare(ctx, &adapter.Request{
+			Capability: &v1alpha1.CapabilitySpec{}, Binding: binding, Input: arguments(binding.MCP.Tool, tools, given), Once: true, Run: run{},
+		})
+		if err == nil {
+			_, err = send(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func arguments(tool string, tools []map[string]any, given map[string]any) map[string]any {
+	calls, _ := given["toolCalls"].([]any)
+	for _, one := range calls {
+		if call, _ := one.(map[string]any); call["name"] == tool {
+			arguments, _ := call["arguments"].(map[string]any)
+			return arguments
+		}
+	}
+	switch tool {
+	case "add_numbers":
+		return map[string]any{"a": 2, "b": 3}
+	case "valid_tool":
+		return map[string]any{"region": "north"}
+	case "json_schema_echo":
+		return map[string]any{"schema": tools[0]["inputSchema"]}
+	default:
+		return map[string]any{}
+	}
+}
+
+// lookUpTokenURL does the part of whoever writes the Executor, since the suite's port is new each time.
+func lookUpTokenURL(ctx context.Context, address string) (string, error) {
+	var metadata struct {
+		Servers  []string `json:"authorization_servers"`
+		TokenURL string   `json:"token_endpoint"`
+	}
+	get := func(address string) error {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+		if err != nil {
+			return err
+		}
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			return err
+		}
+		defer response.Body.Close()
+		return json.NewDecoder(response.Body).Decode(&metadata)
+	}
+	resource, err := url.Parse(address)
+	if err != nil {
+		return "", err
+	}
+	resource.Path = "/.well-known/oauth-protected-resource" + resource.Path
+	if err := get(resource.String()); err != nil {
+		return "", fmt.Errorf("%s: %w", resource, err)
+	}
+	if len(metadata.Servers) == 0 {
+		return "", errors.New("the resource names no authorization server")
+	}
+	err = get(metadata.Servers[0] + "/.well-known/oauth-authorization-server")
+	return metadata.TokenURL, err
+}
