@@ -125,7 +125,7 @@ func survey(documents []*document, options Options) (*update, error) {
 // wants reports whether a tool that the file lacks is to be added.
 func (u *update) wants(e *entry) bool {
 	// To repeat the first import's filter is not to ask for what has been deleted since.
-	named := len(u.Filter.Include)+len(u.Filter.Tags) > 0 && !(slices.Equal(u.Filter.Include, u.first.Include) && slices.Equal(u.Filter.Tags, u.first.Tags))
+	named := len(u.Filter.Include)+len(u.Filter.Tags) > 0 && (!slices.Equal(u.Filter.Include, u.first.Include) || !slices.Equal(u.Filter.Tags, u.first.Tags))
 	switch {
 	case u.Restore || named:
 		if u.Filter.selects(e) {
