@@ -40,7 +40,12 @@ func within(d time.Duration) context.Context {
 
 func jobOf(task *v1alpha1.AgentTask, attempt int32) *batchv1.Job {
 	GinkgoHelper()
-	job := &batchv1.Job{ObjectMeta: task.Child(attempt)}
+	return jobNamed(task.Child(attempt).Name)
+}
+
+func jobNamed(name string) *batchv1.Job {
+	GinkgoHelper()
+	job := &batchv1.Job{ObjectMeta: named(name)}
 	Eventually(func() error { return admin.Get(ctx, client.ObjectKeyFromObject(job), job) }).Should(Succeed())
 	return job
 }

@@ -1,0 +1,122 @@
+package envtest_test
+
+import (
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"io"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/link"
+	engine "remit.dev/remit/internal/runner"
+	"remit.dev/remit/internal/workload"
+)
+
+// setStatus does what the kubelet would.
+func setStatus(pod *corev1.Pod, status string) {
+	GinkgoHelper()
+	Expect(admin.Status().Patch(ctx, pod, mergePatch("status: "+status))).To(Succeed())
+}
+
+func unpulled(container string) string {
+	return `{containerStatuses: [{name: ` + container + `, image: i, imageID: "", ready: false, restartCount: 0, state: {waiting: {reason: ErrImagePull, message: no such image}}}]}`
+}
+
+func targetOf(address string, certificate []byte, token string) link.Target {
+	return link.Target{Address: address, Certificate: certificate, Token: func() ([]byte, error) { return []byte(token), nil }}
+}
+
+var _ = Describe("A work pod", func() {
+	// door starts the real runner of a new task, and returns the work pod that is made for it, with what that is told.
+	door := func(name string) (task *v1alpha1.AgentTask, work *corev1.Pod, address string, certificate []byte) {
+		GinkgoHelper()
+		task = createTask(name, `{contract: `+contractSpec+`}`)
+		config := engine.Config{
+			Manager: targetOf(manager.address, manager.certificate, tokenFor(createPod(jobOf(task, 1)), link.Audience)),
+			Door:    "127.0.0.1", WorkTools: []string{"executor"},
+		}
+		life := soon()
+		go func() { _ = engine.Run(life, config) }()
+		work = createPod(jobNamed(workload.JobName(task, 1, workload.RoleWork)))
+		first := work.Spec.Containers[0]
+		var flag string
+		Expect(first.Command).To(ContainElement(HavePrefix("--runner="), &flag))
+		var variable corev1.EnvVar
+		Expect(first.Env).To(ContainElement(HaveField("Name", link.CertificateVariable), &variable))
+		return task, work, strings.TrimPrefix(flag, "--runner="), []byte(variable.Value)
+	}
+	// knock returns nil if the runner admits a connection for a container.
+	knock := func(address string, certificate []byte, token, container string) error {
+		conn, err := (&tls.Dialer{Config: must(link.Trusting(certificate))}).DialContext(soon(), "tcp", address)
+		if err != nil {
+			return err
+		}
+		DeferCleanup(func() { _ = conn.Close() })
+		_, err = conn.Write(must(json.Marshal(map[string]string{"token": token, "container": container})))
+		_, readErr := io.ReadFull(conn, make([]byte, 1))
+		return errors.Join(err, readErr)
+	}
+
+	BeforeEach(func() {
+		create("Executor", "executor", with(executorSpec, "workspace: ReadOnly"))
+		create("Executor", "server", `{http: {url: "http://127.0.0.1:1"}}`)
+		create("Capability", "capability", `{description: d, effect: Read, bindings: [
+			{name: b, executor: executor, cli: {command: [date]}}, {name: c, executor: server, http: {}}]}`)
+	})
+
+	It("alone is admitted by its runner, once for each container, and can't pass for a runner", func() {
+		task, work, address, certificate := door("task")
+		_, neighbour, _, _ := door("neighbour")
+		own := tokenFor(work, link.WorkAudience)
+		Eventually(knock).WithArguments(address, certificate, own, "").Should(Succeed())
+
+		for which, token := range map[string]string{
+			"no token":                 "",
+			"of another task's":        tokenFor(neighbour, link.WorkAudience),
+			"of the runner's Job":      tokenFor(createPod(jobOf(task, 1)), link.WorkAudience),
+			"with a runner's audience": tokenFor(work, link.Audience),
+		} {
+			Expect(knock(address, certificate, token, "executor")).To(MatchError(io.EOF), which)
+		}
+		Expect(knock(address, certificate, own, "")).To(MatchError(io.EOF))
+		for _, token := range []string{own, tokenFor(work, link.Audience)} {
+			Expect(exchange(token, link.Up{})).Error().To(MatchError(ContainSubstring("not that of a task's pod")))
+		}
+
+		Expect(knock(address, certificate, own, "executor")).To(Succeed())
+		Expect(knock(address, certificate, own, "executor")).To(MatchError(ContainSubstring("connection refused")))
+	})
+
+	It("is made again by a manager that has forgotten the runner's door", func() {
+		task, _, _, _ := door("task")
+		lost := jobNamed(workload.JobName(task, 1, workload.RoleWork))
+		manager.whileDown(func() { kubectl("delete", "job", lost.Name, "--namespace", namespace) })
+		Expect(jobNamed(lost.Name).Spec.Template.Spec).To(Equal(lost.Spec.Template.Spec))
+	})
+
+	It("is diagnosed as the runner's is, and replaced with it", func() {
+		task, work, address, certificate := door("task")
+		setStatus(work, `{conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: Insufficient cpu}]}`)
+		Eventually(statusOf(task)).Should(standAt(v1alpha1.PhasePending, v1alpha1.ReasonUnschedulable, work.Name))
+		setStatus(work, unpulled("workspace"))
+		Eventually(statusOf(task)).Should(standAt(v1alpha1.PhasePending, v1alpha1.ReasonImagePullFailed, "of the workspace"))
+
+		By("waiting for a tool that is not in yet")
+		dir, life := GinkgoT().TempDir(), soon()
+		runner := targetOf(address, certificate, tokenFor(work, link.WorkAudience))
+		go func() {
+			_ = engine.Relay(life, runner, dir, map[string]string{"executor": filepath.Join(dir, "socket")})
+		}()
+		Consistently(statusOf(task)).Should(HaveField("StartTime", BeNil()))
+
+		setStatus(work, `{phase: Failed, reason: Evicted, message: too much scratch space}`)
+		Eventually(jobs).Should(ConsistOf(HaveField("Name", task.Child(2).Name)))
+		Expect(latest(task).Status.Restarts).To(BeEquivalentTo(1))
+	})
+})
