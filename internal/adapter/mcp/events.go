@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"io"
 	"strconv"
+	"sync"
 	"time"
 
 	"remit.dev/remit/internal/adapter"
@@ -16,6 +17,9 @@ const (
 	minRetry     = 10 * time.Millisecond
 )
 
+// readers spares a small call the cost of a buffer that suits a large one.
+var readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 64<<10) }}
+
 // events reads server-sent events, and keeps what is needed to resume them.
 type events struct {
 	lastID string
@@ -26,7 +30,10 @@ type events struct {
 func (e *events) read(body io.Reader, take func(data []byte) bool) error {
 	var data []byte
 	id, wanted := e.lastID, true
-	for lines := bufio.NewReaderSize(body, 16<<10); ; {
+	lines, _ := readers.Get().(*bufio.Reader)
+	lines.Reset(body)
+	defer readers.Put(lines)
+	for {
 		line, err := readLine(lines, adapter.MaxReply-len(data))
 		if err != nil {
 			return err
