@@ -67,15 +67,19 @@ func benchBroker(ctx context.Context) (rows []row, err error) {
 		}
 		rows = append(rows, more...)
 	}
-	script, err := race(51, func() (time.Duration, error) {
-		// A script that follows another at once would be timed with the clearing up after that one.
+	script := timed(func() error { return call(ctx, session.Broker, "script", 1) })
+	scripts, err := race(51, func() (time.Duration, error) {
 		time.Sleep(50 * time.Millisecond)
-		return timed(func() error { return call(ctx, session.Broker, "script", 1) })()
-	})
+		return script()
+	}, script)
 	if err != nil {
 		return nil, err
 	}
-	return append(rows, row{figure: "script, from its start to its result", unit: seconds, ours: script[0].median(), target: atMost(0.02)}), nil
+	// Each script leaves a sandbox starting for the next, which one that follows at once has to wait for.
+	return append(rows,
+		row{figure: "script, with a sandbox ready", unit: seconds, ours: scripts[0].median(), target: atMost(0.02)},
+		row{figure: "script, with none ready", unit: seconds, ours: scripts[1].median(), target: atMost(0.02)},
+	), nil
 }
 
 func compareCalls(ctx context.Context, b *broker.Broker, mechanism string, direct direct) ([]row, error) {

@@ -163,6 +163,7 @@ func TestHTTPPaging(t *testing.T) {
 		row("a link that loops", link(`<>; rel=next`), httpFails("leads back")),
 		row("a link that leads out", link(`</other>; rel=next`), httpFails("is not under")),
 		row("a malformed link", link(`/list; rel=next`), httpFails("malformed")),
+		row("a filter that misses the list", httpRead(`path: /cursor, paging: {items: .body.itmes}`, ``), httpFails("its items are null")),
 		row("no list", httpRead(`path: /cursor, paging: {}`, ``), httpFails("http.paging.items")),
 		row("too long together", httpRead(`path: /large, paging: {}`, ``), httpFails("passed the limit")),
 	})

@@ -34,6 +34,20 @@ func importCall(capability, with, result string) string {
 }
 
 func TestImportNPMServers(t *testing.T) {
+	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<title>A page of ours</title>") }))
+	t.Cleanup(page.Close)
+	// TestMain has found it.
+	chromium, _ := exec.LookPath("chromium")
+	// Chromium's socket needs a shorter path than a test's own folder has.
+	short, err := os.MkdirTemp("", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(short) })
+	sandbox := "--sandbox"
+	if os.Geteuid() == 0 {
+		sandbox = "--no-sandbox"
+	}
 	yes := want{Result: "true"}
 	for name, c := range map[string]struct {
 		args []string
@@ -43,10 +57,12 @@ func TestImportNPMServers(t *testing.T) {
 		"filesystem": {[]string{"--workspace", "ReadOnly", "--", "mcp-server-filesystem", "."}, importCall("x.read-text-file", "path: a.txt", "steps.s.content == 'größe'"), yes},
 		"everything": {[]string{"--", "mcp-server-everything"}, importCall("x.get-sum", "a: 2, b: 40", "steps.s.contains('42')"), yes},
 		"memory":     {[]string{"--env", "MEMORY_FILE_PATH=" + filepath.Join(t.TempDir(), "memory"), "--", "mcp-server-memory"}, importCall("x.read-graph", "", "steps.s.entities == []"), yes},
-		// This server starts a browser before any tool, so without one its answer is the tool's own error.
 		"playwright": {
-			[]string{"--env", "HOME=" + t.TempDir(), "--env", "TMPDIR=" + t.TempDir(), "--", "playwright-mcp", "--headless", "--isolated", "--executable-path", "/no/browser"},
-			importCall("x.browser-close", "", "steps.s"), want{Reason: "StepFailed", Message: "executable doesn't exist at /no/browser", Calls: "s:Error"},
+			[]string{
+				"--env", "HOME=" + t.TempDir(), "--env", "TMPDIR=" + short, "--", "playwright-mcp", "--headless", "--isolated", "--executable-path", chromium, "--allowed-origins", page.URL,
+				sandbox,
+			},
+			importCall("x.browser-navigate", "url: '"+page.URL+"'", "string(steps.s).contains('A page of ours')"), yes,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"slices"
 	"strings"
 
 	"remit.dev/remit/api/v1alpha1"
@@ -73,9 +74,9 @@ func (p *pager) turn(ctx context.Context, got answer) (items []any, next *url.UR
 	if err != nil {
 		return nil, nil, fmt.Errorf("http.paging.items: %w", err)
 	}
-	// Many servers leave an empty list out.
+	// Many servers leave an empty list out. On a page that has a list, null is a filter that missed it.
 	items, isList := v.([]any)
-	if !isList && v != nil {
+	if !isList && (v != nil || hasList(got.reply["body"])) {
 		return nil, nil, fmt.Errorf("its items are %s; set http.paging.items to a jq filter that gives the list, such as .body.items", value.Kind(v))
 	}
 	return items, next, nil
@@ -122,4 +123,10 @@ func (p *pager) apply(ctx context.Context, filter *expr.Filter, reply map[string
 	masked, _ := value.MapText(reply, p.run.Mask)
 	_, err = filter.Apply(ctx, masked)
 	return nil, cmp.Or(err, errors.New("it fails on a credential that the reply holds"))
+}
+
+func hasList(v any) bool {
+	object, _ := v.(map[string]any)
+	list, _ := v.([]any)
+	return len(list) > 0 || slices.ContainsFunc(slices.Collect(maps.Values(object)), hasList)
 }
