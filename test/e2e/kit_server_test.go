@@ -28,22 +28,28 @@ func newGate() *endpoint {
 	GinkgoHelper()
 	released := make(chan struct{})
 	e := &endpoint{release: sync.OnceFunc(func() { close(released) })}
+	e.URL = serve(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		e.mu.Lock()
+		e.bodies = append(e.bodies, string(body))
+		e.mu.Unlock()
+		<-released
+		_, _ = io.WriteString(w, "done")
+	}))
+	DeferCleanup(e.release)
+	return e
+}
+
+// serve returns a URL at which pods can reach a handler.
+func serve(handler http.Handler) string {
+	GinkgoHelper()
 	server := &httptest.Server{
 		Listener: must(net.Listen("tcp", net.JoinHostPort(os.Getenv("REMIT_HOST_IP"), "0"))),
-		Config: &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			body, _ := io.ReadAll(r.Body)
-			e.mu.Lock()
-			e.bodies = append(e.bodies, string(body))
-			e.mu.Unlock()
-			<-released
-			_, _ = io.WriteString(w, "done")
-		})},
+		Config:   &http.Server{Handler: handler},
 	}
 	server.Start()
 	DeferCleanup(server.Close)
-	DeferCleanup(e.release)
-	e.URL = server.URL
-	return e
+	return server.URL
 }
 
 // newEndpoint returns an endpoint that answers at once.

@@ -12,9 +12,10 @@ import (
 )
 
 var _ = Describe("The manager", Serial, func() {
-	DescribeTable("picks up a task in the midst of a Write, which is sent once", func(stop func(*corev1.Pod)) {
+	DescribeTable("picks up a task and its work pod in the midst of a Write, which is sent once", func(stop func(*corev1.Pod)) {
+		splitPods()
 		write, after := newGate(), newEndpoint()
-		task := start(taskOf(call("cli.args"), call("cli.post", write.URL), call("mcp.get", after.URL)))
+		task := start(taskOf(call("vault.args"), call("cli.post", write.URL), call("mcp.get", after.URL)))
 		write.reached()
 
 		stop(managerPod())
