@@ -19,6 +19,9 @@ import (
 // lastWords is how long a runner that is told to stop may take to hand in what it has observed.
 const lastWords = 3 * time.Second
 
+// workPodSilence is how long a work pod may leave a question unanswered before it counts as lost.
+const workPodSilence = 10 * time.Second
+
 // Config is what a pod's spec tells its runner.
 type Config struct {
 	Manager link.Target
@@ -89,9 +92,10 @@ func Run(ctx context.Context, config Config) error {
 
 var errWorkPodLost = errors.New("the connection to the work pod was lost")
 
-// isGone asks, since a call can fail with the work pod a moment before the loss itself is seen.
+// isGone asks, since a call can fail with the work pod before the loss itself is seen: a moment before, or
+// minutes if its node has died.
 func isGone(ctx context.Context, workspace *container) bool {
-	ctx, cancel := context.WithTimeout(ctx, lastWords)
+	ctx, cancel := context.WithTimeout(ctx, workPodSilence)
 	defer cancel()
-	return errors.Is(workspace.Confine(ctx, []string{"."}), shim.ErrLost)
+	return errors.Is(workspace.Confine(ctx, []string{"."}), shim.ErrLost) || ctx.Err() != nil
 }

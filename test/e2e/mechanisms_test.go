@@ -19,11 +19,11 @@ import (
 	"remit.dev/remit/test/gitea"
 )
 
-func executorOf(name, spec string) *v1alpha1.Executor {
+func executorOf(name, spec string) {
 	GinkgoHelper()
 	e := &v1alpha1.Executor{ObjectMeta: named(name)}
 	overlay(&e.Spec, spec)
-	return create(e)
+	create(e)
 }
 
 // readCapability creates a Read with these bindings, and waits until the manager has seen it.
