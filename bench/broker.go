@@ -92,28 +92,27 @@ func compareCalls(ctx context.Context, b *broker.Broker, mechanism string, direc
 		return nil, err
 	}
 	ours, theirs = works(replySizes[1])
-	var ourBytes, theirBytes uint64
-	large, err := race(15, weighed(ours, &ourBytes), weighed(theirs, &theirBytes))
+	large, err := race(15, collected(ours), collected(theirs))
 	if err != nil {
+		return nil, err
+	}
+	ourPeak, ourErr := peak(ours)
+	theirPeak, theirErr := peak(theirs)
+	if err := errors.Join(ourErr, theirErr); err != nil {
 		return nil, err
 	}
 	return []row{
 		{mechanism + " call, 1 KB", seconds, small[0].median(), small[1].median(), "direct", addsAtMost(0.0001)},
 		{mechanism + " call, 10 MB", seconds, large[0].median(), large[1].median(), "direct", ratioAtMost(1.25)},
-		{mechanism + " call, 10 MB, memory", megabytes, float64(ourBytes), float64(theirBytes), "direct", atMost(4 * float64(replySizes[1]))},
+		{mechanism + " call, 10 MB, memory", megabytes, ourPeak, theirPeak, "direct", atMost(4 * float64(replySizes[1]))},
 	}, nil
 }
 
-// weighed times work from a clean heap, and notes all that it allocates, which bounds its peak from above.
-func weighed(work func() error, allocated *uint64) arm {
+// collected times work without the garbage of the arm before it.
+func collected(work func() error) arm {
 	return func() (time.Duration, error) {
-		var before, after runtime.MemStats
 		runtime.GC()
-		runtime.ReadMemStats(&before)
-		took, err := timed(work)()
-		runtime.ReadMemStats(&after)
-		*allocated = after.TotalAlloc - before.TotalAlloc
-		return took, err
+		return timed(work)()
 	}
 }
 

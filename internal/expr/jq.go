@@ -24,11 +24,25 @@ func CompileFilter(source string) (*Filter, error) {
 	if err != nil {
 		return nil, fmt.Errorf("jq filter %s: %w", quote(source), err)
 	}
-	code, err := gojq.Compile(query)
+	// jq's own fromjson is slower, and makes numbers that must then be settled in a copy of the whole.
+	query.FuncDefs = append([]*gojq.FuncDef{{Name: "fromjson", Body: &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: "_decode"}}}}}, query.FuncDefs...)
+	code, err := gojq.Compile(query, gojq.WithFunction("_decode", 0, 0, fromJSON))
 	if err != nil {
 		return nil, fmt.Errorf("jq filter %s: %w", quote(source), err)
 	}
 	return &Filter{source: source, code: code}, nil
+}
+
+func fromJSON(v any, _ []any) any {
+	text, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("fromjson takes a string, not %s", value.Kind(v))
+	}
+	decoded, err := value.DecodeText(text)
+	if err != nil {
+		return fmt.Errorf("fromjson: %q is not JSON: %w", value.Line(text, 60), err)
+	}
+	return decoded
 }
 
 // Apply returns the one value that the filter makes of v, or null if it makes none.

@@ -6,77 +6,15 @@
 package value
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"math"
 	"strconv"
 	"strings"
 	"unsafe"
 
-	"github.com/go-json-experiment/json/jsontext"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 )
-
-// Decode reads one JSON text. Integers keep every digit, and 1.0 is the same value as 1.
-func Decode(data []byte) (any, error) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	v, err := decode(decoder)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
-		return nil, errors.New("text follows the JSON value")
-	}
-	return v, nil
-}
-
-// DecodeText is Decode for a string.
-func DecodeText(text string) (any, error) { return Decode(view(text)) }
-
-func decode(decoder *jsontext.Decoder) (any, error) {
-	token, err := decoder.ReadToken()
-	if err != nil {
-		return nil, err
-	}
-	switch token.Kind() {
-	case '{':
-		object := map[string]any{}
-		for decoder.PeekKind() != '}' {
-			name, err := decoder.ReadToken()
-			if err != nil {
-				return nil, err
-			}
-			key := name.String()
-			if object[key], err = decode(decoder); err != nil {
-				return nil, err
-			}
-		}
-		_, err = decoder.ReadToken()
-		return object, err
-	case '[':
-		list := []any{}
-		for decoder.PeekKind() != ']' {
-			item, err := decode(decoder)
-			if err != nil {
-				return nil, err
-			}
-			list = append(list, item)
-		}
-		_, err = decoder.ReadToken()
-		return list, err
-	case '"':
-		return token.String(), nil
-	case '0':
-		return Number(token.String()), nil
-	case 'n':
-		return nil, nil
-	default:
-		return token.Bool(), nil
-	}
-}
 
 // Number returns the value of a JSON number. Whole numbers keep every digit within the range of a
 // float64; any other becomes the nearest float64.
