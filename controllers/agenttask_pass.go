@@ -105,6 +105,7 @@ func (p *pass) watch(ctx context.Context) error {
 		return err
 	}
 
+	p.noteStarted(pod)
 	found, err := p.diagnoseWork(ctx)
 	if err != nil {
 		return err
@@ -148,7 +149,14 @@ func (p *pass) diagnoseWork(ctx context.Context) (workload.Finding, error) {
 		return workload.Finding{}, err
 	}
 	pod, err := p.podOf(ctx, job)
+	p.noteStarted(pod)
 	return workload.Running(workload.JobName(p.task, p.attempt(), workload.RoleWork), pod, time.Now()), err
+}
+
+// noteStarted is for spares, whose images may arrive after the attempt has begun.
+func (p *pass) noteStarted(pod *corev1.Pod) {
+	r := p.outline.Header.Resolution
+	p.started(p.task.Namespace, r, workload.Started(pod, r))
 }
 
 // workJob returns that of the current attempt, or nil.

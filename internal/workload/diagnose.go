@@ -105,6 +105,18 @@ func Starting(job *batchv1.Job, pod *corev1.Pod, r *resolution.Resolution) Findi
 	return waiting(v1alpha1.ReasonStarting, "starting Job %q", job.Name)
 }
 
+// Started returns the Executors whose containers run in a pod, which may be nil.
+func Started(pod *corev1.Pod, r *resolution.Resolution) (executors []string) {
+	for _, e := range r.Executors {
+		if pod != nil && slices.ContainsFunc(pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+			return c.State.Running != nil && c.Name == containerName(e.Name)
+		}) {
+			executors = append(executors, e.Name)
+		}
+	}
+	return executors
+}
+
 // culprit returns a container that has ended too early, or nil. One that failed comes before one that
 // ended cleanly, as every tool does once the runner is gone.
 func culprit(containers []corev1.ContainerStatus) (clean *corev1.ContainerStatus) {

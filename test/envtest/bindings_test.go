@@ -39,6 +39,14 @@ var _ = Describe("A task with two bindings", func() {
 		reaches(first, kstatus.CurrentStatus, "")
 	})
 
+	It("makes such an Executor ready when its container starts late, as a spare", func() {
+		task, first := createTask("task", `{contract: `+contractSpec+`}`), object("Executor", "first", `{}`)
+		setStatus(createPod(jobOf(task, 1)), unpulled("first"))
+		reaches(first, kstatus.InProgressStatus, "no such image")
+		setStatus(run(task, 2).pod, `{containerStatuses: [{name: first, image: i, imageID: i, ready: true, restartCount: 0, state: {running: {}}}]}`)
+		reaches(first, kstatus.CurrentStatus, "")
+	})
+
 	It("keeps its Job, and is not written, while latencies change", func() {
 		fastest := `{contract: ` + with(contractSpec, "prefer: Fastest") + `}`
 		r, pending := run(createTask("running", fastest), 1), createTask("pending", fastest)
