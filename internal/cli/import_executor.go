@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -74,6 +75,10 @@ func (f *containerFlags) container(i *importing, mechanism string, command []str
 		} else {
 			options.Env = append(options.Env, v1alpha1.EnvVar{Name: name, SecretKeyRef: new(i.credential(name, text))})
 		}
+	}
+	if at := slices.IndexFunc(command, isRelativePath); at >= 0 && f.workspace == "" {
+		i.say("note: ", fmt.Sprintf("in a task, %q is not in this folder; for the task's files give --workspace ReadOnly or ReadWrite, "+
+			"and for a program its name on PATH", command[at]))
 	}
 	if f.image == "" {
 		return i.placeholder(field.NewPath("spec", mechanism, "image"), "--image", "example.invalid/replace-me"), options, nil
@@ -165,4 +170,8 @@ func (i *importing) endpoint(spec *v1alpha1.ExecutorSpec) (*remote.Endpoint, err
 		return nil, err
 	}
 	return remote.New(&resolution.Executor{Name: i.options.Name, Spec: *spec}, i.options.Secrets, nil)
+}
+
+func isRelativePath(arg string) bool {
+	return arg == "." || arg == ".." || strings.HasPrefix(arg, "./") || strings.HasPrefix(arg, "../")
 }

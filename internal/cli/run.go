@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -46,7 +47,7 @@ func runCommand() *cobra.Command {
 		if len(tasks) == 0 {
 			return errors.New("the files hold no AgentTask; add one that names a contract in spec.contractRef")
 		}
-		if err := runTasks(command, tasks, local.Options{Workspace: workspace, Entry: filesDir.save, Progress: progress(command)}, output); err != nil {
+		if err := runTasks(command, tasks, local.Options{Workspace: workspace, Entry: filesDir.save, Progress: progress(command, output)}, output); err != nil {
 			return failed{err}
 		}
 		return nil
@@ -89,11 +90,16 @@ func folder(dir string) (string, error) {
 	return filepath.Abs(dir)
 }
 
-// progress shows a person how far a call has come, and keeps out of a log.
-func progress(command *cobra.Command) func(text string) {
-	stderr, ok := command.ErrOrStderr().(*os.File)
-	if !ok || !term.IsTerminal(int(stderr.Fd())) {
+// progress shows what calls report and scripts log, except to a program that asked for data.
+func progress(command *cobra.Command, output *format) func(text string) {
+	file, ok := command.ErrOrStderr().(*os.File)
+	if output.name != formatText && (!ok || !term.IsTerminal(int(file.Fd()))) {
 		return nil
 	}
-	return func(text string) { fmt.Fprintln(stderr, text) }
+	var mu sync.Mutex
+	return func(text string) {
+		mu.Lock()
+		defer mu.Unlock()
+		fmt.Fprintln(command.ErrOrStderr(), text)
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/value"
 )
 
@@ -20,6 +21,9 @@ func Update(file []byte, source *Source, options Options) (updated []byte, repor
 	}
 	u, err := survey(documents, options)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := u.compareExecutor(&source.Executor); err != nil {
 		return nil, nil, err
 	}
 	all, notes := list(source)
@@ -120,6 +124,23 @@ func survey(documents []*document, options Options) (*update, error) {
 		}
 	}
 	return u, nil
+}
+
+// compareExecutor speaks up where the source is not what the file's Executor reaches. That is left as it is,
+// since a cluster often reaches a server at another address than its importer does.
+func (u *update) compareExecutor(source *v1alpha1.ExecutorSpec) error {
+	if u.executor == nil {
+		return nil
+	}
+	mechanism := string(source.Mechanism())
+	own, same := child(u.executor.object, "spec")[mechanism].(map[string]any)
+	if !same {
+		return fmt.Errorf("executor %q is not of the mechanism %s; update it from the kind of source that it was imported from", u.executorName, mechanism)
+	}
+	if server := source.Server(); server != nil && own["url"] != nil && own["url"] != server.URL && !strings.Contains(server.URL, ".invalid/") {
+		u.say("kept the Executor's url, %v, though this was read from %s; edit the file if the server has moved", own["url"], server.URL)
+	}
+	return nil
 }
 
 // wants reports whether a tool that the file lacks is to be added.

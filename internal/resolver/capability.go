@@ -1,9 +1,11 @@
 package resolver
 
 import (
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -43,10 +45,7 @@ func checkCapability(spec *v1alpha1.CapabilitySpec) (problems Problems) {
 }
 
 func checkBinding(binding *v1alpha1.Binding, effect v1alpha1.Effect, path *field.Path, s scope) {
-	if binding.Transform != "" {
-		_, err := expr.CompileFilter(binding.Transform)
-		s.problems.check(path.Child("transform"), err)
-	}
+	s.problems.check(path.Child("transform"), checkFilter(binding.Transform, binding.Mechanism()))
 	path = path.Child(string(binding.Mechanism()))
 	switch {
 	case binding.MCP != nil:
@@ -69,4 +68,31 @@ func checkBinding(binding *v1alpha1.Binding, effect v1alpha1.Effect, path *field
 			s.template(binding.CLI.Env[name], path.Child("env").Key(name))
 		}
 	}
+}
+
+var (
+	replyFields = map[v1alpha1.Mechanism][]string{
+		v1alpha1.MechanismCLI:  {"exitCode", "stdout", "stderr"},
+		v1alpha1.MechanismMCP:  {"text", "data", "files"},
+		v1alpha1.MechanismA2A:  {"text", "data", "files"},
+		v1alpha1.MechanismHTTP: {"status", "headers", "body"},
+	}
+	// firstField matches a filter that begins by reading a field, and not by assigning one.
+	firstField = regexp.MustCompile(`^[\s(\[]*\.([A-Za-z_]\w*)\b[^=]*$`)
+)
+
+// checkFilter checks a filter of a mechanism's reply, if there is one. A field that no reply has would
+// quietly give null.
+func checkFilter(source string, mechanism v1alpha1.Mechanism) error {
+	if source == "" {
+		return nil
+	}
+	if _, err := expr.CompileFilter(source); err != nil {
+		return err
+	}
+	first, _, _ := strings.Cut(source, "|")
+	if match, fields := firstField.FindStringSubmatch(first), replyFields[mechanism]; match != nil && fields != nil && !slices.Contains(fields, match[1]) {
+		return fmt.Errorf("the filter is given the whole reply, which has no .%s; start from one of .%s", match[1], strings.Join(fields, ", ."))
+	}
+	return nil
 }

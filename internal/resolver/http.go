@@ -85,12 +85,8 @@ func checkPaging(paging *v1alpha1.Paging, effect v1alpha1.Effect, path *field.Pa
 	if effect != v1alpha1.EffectRead {
 		problems.invalid(path, "repeats the request, so it is only for a Capability whose effect is Read")
 	}
-	if paging.Items != "" {
-		_, err := expr.CompileFilter(paging.Items)
-		problems.check(path.Child("items"), err)
-	}
+	problems.check(path.Child("items"), checkFilter(paging.Items, v1alpha1.MechanismHTTP))
 	if paging.Cursor != nil {
-		_, err := expr.CompileFilter(paging.Cursor.From)
-		problems.check(path.Child("cursor", "from"), err)
+		problems.check(path.Child("cursor", "from"), checkFilter(paging.Cursor.From, v1alpha1.MechanismHTTP))
 	}
 }

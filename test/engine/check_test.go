@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"remit.dev/remit/test/kit"
@@ -44,5 +45,17 @@ func TestCheck(t *testing.T) {
 	}
 	if _, err := os.Stat(marker); err == nil {
 		t.Error("a Write was called")
+	}
+}
+
+func TestAFilterOfAFieldThatNoReplyHas(t *testing.T) {
+	for binding, want := range map[string]string{
+		`cli: {command: [x]}, transform: ".text | trim"`:                 "which has no .text; start from one of .exitCode, .stdout, .stderr",
+		`http: {path: /, paging: {cursor: {from: .next, query: after}}}`: "http.paging.cursor.from: the filter is given the whole reply, which has no .next",
+	} {
+		out := kit.Remit(t.Context(), kit.Capability("c", "effect: Read, bindings: [{name: a, executor: e, "+binding+"}]"), "validate", "-f", "-")
+		if out.Exit != 2 || !strings.Contains(out.Stderr, want) {
+			t.Errorf("%s: got %s", binding, out)
+		}
 	}
 }
