@@ -11,6 +11,9 @@ import (
 	"regexp"
 	"slices"
 	"text/tabwriter"
+
+	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // suite measures some related figures.
@@ -33,6 +36,7 @@ var (
 
 func main() {
 	flag.Parse()
+	log.SetLogger(logr.Discard())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := run(ctx)
 	stop()
