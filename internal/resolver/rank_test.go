@@ -31,8 +31,8 @@ func (o observed) Measured(_ *v1alpha1.Capability, binding *v1alpha1.Binding, _ 
 	return o.measured[binding.Executor]
 }
 
-func took(ms time.Duration) *v1alpha1.Measured {
-	return &v1alpha1.Measured{Calls: 1, Latency: metav1.Duration{Duration: ms * time.Millisecond}}
+func took(ms int) *v1alpha1.Measured {
+	return &v1alpha1.Measured{Calls: 1, Latency: metav1.Duration{Duration: time.Duration(ms) * time.Millisecond}}
 }
 
 func TestRanking(t *testing.T) {

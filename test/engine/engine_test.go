@@ -8,7 +8,9 @@ import (
 	"remit.dev/remit/test/kit"
 )
 
-func TestMain(m *testing.M) { kit.Main(m, "sh", "chromium", "git", "gitea", "node", "mcp-server-filesystem") }
+func TestMain(m *testing.M) {
+	kit.Main(m, "sh", "chromium", "git", "gitea", "node", "mcp-server-filesystem")
+}
 
 type want = kit.Want
 

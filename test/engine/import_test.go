@@ -17,9 +17,9 @@ import (
 )
 
 // importValid runs an import, and returns what it printed once that has passed validate.
-func importValid(t *testing.T, stdin string, args ...string) kit.Output {
+func importValid(t *testing.T, args ...string) kit.Output {
 	t.Helper()
-	out := kit.Remit(t.Context(), stdin, append([]string{"import"}, args...)...)
+	out := kit.Remit(t.Context(), "", append([]string{"import"}, args...)...)
 	if out.Exit != 0 {
 		t.Fatal(out)
 	}
@@ -67,7 +67,7 @@ func TestImportNPMServers(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			out := importValid(t, "", append([]string{"mcp", "--name", "x", "--image", "x"}, c.args...)...)
+			out := importValid(t, append([]string{"mcp", "--name", "x", "--image", "x"}, c.args...)...)
 			if out.Stderr != "" {
 				t.Errorf("something was lost: %s", out.Stderr)
 			}
@@ -84,7 +84,7 @@ func TestImportTheExampleCLI(t *testing.T) {
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
-	out := importValid(t, "", "cli", "--name", "notes", "--workspace", "ReadWrite", "--", program)
+	out := importValid(t, "cli", "--name", "notes", "--workspace", "ReadWrite", "--", program)
 	if !strings.Contains(out.Stderr, "placeholder") {
 		t.Error(out)
 	}
@@ -117,7 +117,7 @@ func TestImportPinsAToolUntilItIsUpdated(t *testing.T) {
 
 	offer("Greets " + token + ".")
 	args := []string{"mcp", "--name", "x", "--url", remote.URL, "--bearer-env", "IMPORT_TOKEN"}
-	out := importValid(t, "", args...)
+	out := importValid(t, args...)
 	if strings.Contains(out.Stdout+out.Stderr, token) {
 		t.Fatal(out)
 	}
@@ -167,6 +167,6 @@ func TestImportFindsARelativeServerWhereItsDocumentIs(t *testing.T) {
 	routes.HandleFunc("/v1/ping", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "pong") })
 	server := httptest.NewServer(routes)
 	defer server.Close()
-	out := importValid(t, "", "openapi", "--name", "x", "-f", server.URL+"/openapi.yaml")
+	out := importValid(t, "openapi", "--name", "x", "-f", server.URL+"/openapi.yaml")
 	kit.Run(t, out.Stdout+importCall("x.ping", "", "steps.s")).Expect(t, want{Result: `"pong"`})
 }
