@@ -101,11 +101,11 @@ func TestProblems(t *testing.T) {
 		{"spec under metadata", edit(executor, "spec:\n  cli:\n    image: git", "  spec: {cli: {image: git}}"),
 			`5: Executor "git": metadata.spec: unknown field; it belongs at the top level`},
 		{"nothing near", executor + "  \"a.b\\e\": 1\n",
-			`8: Executor "git": spec.a.b\x1b: unknown field; the fields here are cli, mcp, workspace`},
+			`8: Executor "git": spec.a.b\x1b: unknown field; the fields here are a2a, auth, cli, http, mcp, workspace`},
 		{"all, in order", edit(capability, "Read", "read", "Lists commits.", `""`, "[git, log]", "[sleep, 5]", "    executor: git\n", "") + "  timeout: 1 min\n",
 			`6: Capability "git.log": spec.description: must not be empty
 7: Capability "git.log": spec.effect: must be one of Read, Workspace, Write; did you mean "Read"?
-9: Capability "git.log": spec.bindings[0].executor: is required
+9: Capability "git.log": spec.bindings[0].executor: a binding needs an executor, unless it is code, which has none
 11: Capability "git.log": spec.bindings[0].cli.command[1]: must be a string, but YAML reads it as a whole number; quote it
 12: Capability "git.log": spec.timeout: must be a duration such as 30s or 5m`},
 		{"duration without a unit", capability + "  timeout: 30\n",
@@ -119,7 +119,7 @@ func TestProblems(t *testing.T) {
 			`11: KnowledgeContract "release": spec.budget.calls: must be a whole number; remove the quotes`},
 		{"fraction", contract + "  budget: {calls: 1.5}\n", `11: KnowledgeContract "release": spec.budget.calls: must be a whole number`},
 		{"overflow", contract + "  budget: {calls: 99999999999}\n", `11: KnowledgeContract "release": spec.budget.calls: must be at most 100000`},
-		{"rule", executor + "  mcp: {image: a, command: [a]}\n", `5: Executor "git": spec: exactly one of cli, mcp must be set`},
+		{"rule", executor + "  mcp: {image: a, command: [a]}\n", `5: Executor "git": spec: exactly one of cli, mcp, http, a2a must be set`},
 		{"list keys", contract + "    - {name: log, call: a}\n  capabilities: [a, a]\n",
 			`11: KnowledgeContract "release": spec.plan.steps[1]: an earlier item has name "log"; rename one
 12: KnowledgeContract "release": spec.capabilities[1]: "a" is listed twice; remove one`},

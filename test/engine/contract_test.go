@@ -93,8 +93,10 @@ func (*lines) Sync(context.Context) error { return nil }
 func TestBrokerDeniesWhatIsNotGranted(t *testing.T) {
 	var recorded lines
 	b, err := broker.New(broker.Config{
-		Resolution: &resolution.Resolution{Capabilities: []resolution.Capability{{Name: "logs.query"}}},
-		Secrets:    &secret.Store{}, Record: record.NewWriter(&recorded, 0),
+		Resolution: &resolution.Resolution{
+			Contract: v1alpha1.KnowledgeContractSpec{Capabilities: []string{"logs.query"}}, Capabilities: []resolution.Capability{{Name: "logs.query"}},
+		},
+		Secrets: &secret.Store{}, Record: record.NewWriter(&recorded, 0),
 	})
 	if err != nil {
 		t.Fatal(err)
