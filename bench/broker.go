@@ -67,15 +67,19 @@ func benchBroker(ctx context.Context) (rows []row, err error) {
 		}
 		rows = append(rows, more...)
 	}
-	script, err := race(51, func() (time.Duration, error) {
-		// A script that follows another at once would be timed with the clearing up after that one.
+	script := timed(func() error { return call(ctx, session.Broker, "script", 1) })
+	scripts, err := race(51, func() (time.Duration, error) {
 		time.Sleep(50 * time.Millisecond)
-		return timed(func() error { return call(ctx, session.Broker, "script", 1) })()
-	})
+		return script()
+	}, script)
 	if err != nil {
 		return nil, err
 	}
-	return append(rows, row{figure: "script, from its start to its result", unit: seconds, ours: script[0].median(), target: atMost(0.02)}), nil
+	// Each script leaves a sandbox starting for the next, which one that follows at once has to wait for.
+	return append(rows,
+		row{figure: "script, with a sandbox ready", unit: seconds, ours: scripts[0].median(), target: atMost(0.02)},
+		row{figure: "script, with none ready", unit: seconds, ours: scripts[1].median(), target: atMost(0.02)},
+	), nil
 }
 
 func compareCalls(ctx context.Context, b *broker.Broker, mechanism string, direct direct) ([]row, error) {
@@ -88,28 +92,27 @@ func compareCalls(ctx context.Context, b *broker.Broker, mechanism string, direc
 		return nil, err
 	}
 	ours, theirs = works(replySizes[1])
-	var ourBytes, theirBytes uint64
-	large, err := race(15, weighed(ours, &ourBytes), weighed(theirs, &theirBytes))
+	large, err := race(15, collected(ours), collected(theirs))
 	if err != nil {
+		return nil, err
+	}
+	ourPeak, ourErr := peak(ours)
+	theirPeak, theirErr := peak(theirs)
+	if err := errors.Join(ourErr, theirErr); err != nil {
 		return nil, err
 	}
 	return []row{
 		{mechanism + " call, 1 KB", seconds, small[0].median(), small[1].median(), "direct", addsAtMost(0.0001)},
 		{mechanism + " call, 10 MB", seconds, large[0].median(), large[1].median(), "direct", ratioAtMost(1.25)},
-		{mechanism + " call, 10 MB, memory", megabytes, float64(ourBytes), float64(theirBytes), "direct", atMost(4 * float64(replySizes[1]))},
+		{mechanism + " call, 10 MB, memory", megabytes, ourPeak, theirPeak, "direct", atMost(4 * float64(replySizes[1]))},
 	}, nil
 }
 
-// weighed times work from a clean heap, and notes all that it allocates, which bounds its peak from above.
-func weighed(work func() error, allocated *uint64) arm {
+// collected times work without the garbage of the arm before it.
+func collected(work func() error) arm {
 	return func() (time.Duration, error) {
-		var before, after runtime.MemStats
 		runtime.GC()
-		runtime.ReadMemStats(&before)
-		took, err := timed(work)()
-		runtime.ReadMemStats(&after)
-		*allocated = after.TotalAlloc - before.TotalAlloc
-		return took, err
+		return timed(work)()
 	}
 }
 
