@@ -17,6 +17,8 @@ install_npm() {
   npm install "${flags[@]}" --prefix "$lock" --package-lock-only --omit-lockfile-registry-resolved --save-exact "${@:3}" >/dev/null
   cp "$lock"/package{,-lock}.json "$prefix"
   (cd "$prefix" && npm ci "${flags[@]}" >/dev/null)
+  # Claude Code's command is a placeholder until its own script links this platform's build, which the lock covers.
+  [[ $1 != claude-code ]] || node "$prefix/node_modules/@anthropic-ai/claude-code/install.cjs"
   ln -s node_modules/.bin "$prefix/bin"
 }
 
