@@ -148,3 +148,6 @@ func (m *Model) cost(t v1alpha1.Tokens) float64 {
 		float64(t.CacheWriteTokens)*cmp.Or(p.CacheWrite, p.Input).Amount() +
 		float64(t.OutputTokens)*p.Output.Amount()) / pricedTokens
 }
+
+// Mask replaces the run's credentials in what a server has said.
+func (m *Models) Mask(text string) string { return m.secrets.Mask(text) }

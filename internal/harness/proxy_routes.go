@@ -1,0 +1,75 @@
+package harness
+
+import (
+	"regexp"
+	"strings"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+// route is one operation that the proxy passes on.
+type route struct {
+	api v1alpha1.ModelAPI
+	// path is under the Model's URL.
+	path string
+	// free is true if the server bills nothing.
+	free bool
+	// passed are the fields that reach the server. The rest are dropped, since servers have fields of their own
+	// that choose another model, a dearer tier or a longer answer.
+	passed []string
+	// refused are the fields without which a request would mean something else.
+	refused []string
+	// limits are the fields that bound the answer. The first is set if the request has none.
+	limits  []string
+	headers []string
+	// tools matches the types of the tools that the harness runs itself.
+	tools *regexp.Regexp
+}
+
+var (
+	messagesRoute = &route{
+		api:  v1alpha1.APIAnthropic,
+		path: "v1/messages",
+		passed: strings.Fields(`messages system tools tool_choice stream thinking temperature top_k top_p stop_sequences
+			metadata cache_control context_management output_config output_format`),
+		refused: strings.Fields("mcp_servers container thread"),
+		limits:  []string{"max_tokens"},
+		headers: []string{"Anthropic-Version", "Anthropic-Beta"},
+		tools:   regexp.MustCompile(`^(|custom|(bash|text_editor|computer|memory)_\d+)$`),
+	}
+	countRoute = &route{
+		api:     v1alpha1.APIAnthropic,
+		path:    "v1/messages/count_tokens",
+		free:    true,
+		passed:  messagesRoute.passed,
+		refused: messagesRoute.refused,
+		headers: messagesRoute.headers,
+		tools:   messagesRoute.tools,
+	}
+	chatRoute = &route{
+		api:  v1alpha1.APIOpenAI,
+		path: "chat/completions",
+		passed: strings.Fields(`messages tools tool_choice parallel_tool_calls functions function_call stream temperature top_p
+			stop seed frequency_penalty presence_penalty logit_bias logprobs top_logprobs response_format reasoning_effort
+			verbosity user safety_identifier prompt_cache_key prompt_cache_options`),
+		refused: []string{"web_search_options"},
+		limits:  []string{"max_completion_tokens", "max_tokens"},
+		tools:   regexp.MustCompile(`^(function|custom)$`),
+	}
+	responsesRoute = &route{
+		api:  v1alpha1.APIOpenAI,
+		path: "responses",
+		passed: strings.Fields(`input instructions tools tool_choice parallel_tool_calls stream temperature top_p top_logprobs
+			text reasoning include truncation user safety_identifier prompt_cache_key prompt_cache_options`),
+		refused: strings.Fields("previous_response_id conversation prompt background"),
+		limits:  []string{"max_output_tokens"},
+		tools:   regexp.MustCompile(`^(function|custom|namespace|local_shell|apply_patch|tool_search)$`),
+	}
+
+	routes = map[string]*route{
+		"/v1/messages":              messagesRoute,
+		"/v1/messages/count_tokens": countRoute,
+		"/v1/chat/completions":      chatRoute,
+		"/v1/responses":             responsesRoute,
+	}
+)
