@@ -18,7 +18,7 @@ import (
 	"time"
 )
 
-// Server serves Chat Completions under URL + "/v1", and Messages under URL.
+// Server serves Chat Completions and Responses under URL + "/v1", and Messages under URL.
 type Server struct {
 	URL, Key string
 	// ContextTokens is the size of the model's context. The default is 200000.
@@ -52,6 +52,7 @@ func Start(ip string, answer func(*Request) Answer) (*Server, error) {
 	s := &Server{URL: "http://" + listener.Addr().String(), Key: "sk-" + rand.Text(), answer: answer}
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/chat/completions", s.handler(chat))
+	mux.Handle("POST /v1/responses", s.handler(responses))
 	mux.Handle("POST /v1/messages", s.handler(messages))
 	mux.HandleFunc("POST /v1/messages/count_tokens", s.countTokens)
 	s.server = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
