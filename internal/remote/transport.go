@@ -125,7 +125,12 @@ func retryAfter(response *http.Response) (time.Duration, bool) {
 	default:
 		return 0, false
 	}
-	text := response.Header.Get("Retry-After")
+	return RetryAfter(response.Header)
+}
+
+// RetryAfter reads the header of that name, and reports whether there is one.
+func RetryAfter(header http.Header) (time.Duration, bool) {
+	text := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(text, 10, 31); err == nil {
 		return time.Duration(seconds) * time.Second, true
 	}
