@@ -76,7 +76,8 @@ func (r *AgentTaskReconciler) setup(ctx context.Context, mgr ctrl.Manager) error
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, pod client.Object) []ctrl.Request {
 			return []ctrl.Request{{NamespacedName: client.ObjectKey{Namespace: pod.GetNamespace(), Name: pod.GetAnnotations()[workload.TaskAnnotation]}}}
 		})).
-		Watches(&v1alpha1.KnowledgeContract{}, waiting).Watches(&v1alpha1.Capability{}, waiting, unlessMeasured).Watches(&v1alpha1.Executor{}, waiting).
+		Watches(&v1alpha1.KnowledgeContract{}, waiting).Watches(&v1alpha1.Capability{}, waiting, unlessMeasured).
+		Watches(&v1alpha1.Executor{}, waiting).Watches(&v1alpha1.Model{}, waiting).
 		WithOptions(controller.Options{MaxConcurrentReconciles: 4 * workers}).Complete(r)
 }
 

@@ -37,11 +37,11 @@ type cluster struct {
 	client.Client
 	events  events.EventRecorder
 	secrets *secretwatch.Watcher
-	// deleted is announced when a Capability or an Executor is gone, which running tasks must learn at once.
+	// deleted is announced when a Capability, an Executor or a Model is gone, which running tasks must learn at once.
 	deleted broadcast.Signal
 	health  health.Tracker
 	// These ask for an object to be reconciled when something other than a watch has news of it.
-	executors, capabilities bell
+	executors, models, capabilities bell
 }
 
 // settle writes an object's status if it has changed, and adds an Event if it has newly gone wrong. It

@@ -25,12 +25,7 @@ const bySecret = "secret"
 type ExecutorReconciler struct{ *cluster }
 
 func (r *ExecutorReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
-	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Executor{}, bySecret, func(executor *v1alpha1.Executor) (names []string) {
-		for _, ref := range executor.Spec.Secrets() {
-			names = append(names, ref.Name)
-		}
-		return names
-	})
+	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Executor{}, bySecret, secretNames)
 	if err != nil {
 		return err
 	}
@@ -38,9 +33,19 @@ func (r *ExecutorReconciler) setup(ctx context.Context, mgr ctrl.Manager) error 
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).Complete(r)
 }
 
+func secretNames(executor *v1alpha1.Executor) (names []string) {
+	for _, ref := range executor.Spec.Secrets() {
+		names = append(names, ref.Name)
+	}
+	return names
+}
+
 func (c *cluster) secretChanged(ctx context.Context, secret types.NamespacedName) {
 	for _, request := range c.indexed(ctx, &v1alpha1.ExecutorList{}, secret.Namespace, bySecret, secret.Name) {
 		c.executors.ring(request, 0)
+	}
+	for _, request := range c.indexed(ctx, &v1alpha1.ModelList{}, secret.Namespace, bySecret, secret.Name) {
+		c.models.ring(request, 0)
 	}
 }
 
@@ -55,24 +60,29 @@ func (r *ExecutorReconciler) Reconcile(ctx context.Context, request ctrl.Request
 	}
 	before := executor.DeepCopy()
 
-	problems := resolver.Executor(executor)
-	if err := r.missingSecret(executor); err != nil {
-		problems = append(problems, resolver.Problem{Reason: v1alpha1.ReasonSecretNotFound, Message: err.Error()})
-	}
-	var result ctrl.Result
-	if len(executor.Spec.Secrets()) > 0 {
-		// Asking for its Secrets again is what keeps them watched.
-		result.RequeueAfter = secretwatch.Idle / 2
-	}
-	if until, err := r.health.Pause(executor, time.Now()); err != nil {
-		problems = append(problems, resolver.Problem{Reason: v1alpha1.ReasonUnhealthy, Message: err.Error()})
-		result.RequeueAfter = max(time.Until(until), time.Millisecond)
-	}
+	problems, result := r.examine(executor)
 	executor.Status.Mechanism = executor.Spec.Mechanism()
-	judge(status.For(&executor.Status.Health, executor.Generation), problems, resolver.DescribeExecutor(&executor.Spec))
+	judge(status.For(&executor.Status.Health, executor.Generation), append(resolver.Executor(executor), problems...), resolver.DescribeExecutor(&executor.Spec))
 
 	if _, err := r.settle(ctx, before, executor, &before.Status.Health, &executor.Status.Health); err != nil {
 		return ctrl.Result{}, err
 	}
 	return result, nil
+}
+
+// examine returns what keeps an Executor, or a Model that stands as one, from being used although its spec
+// is valid, and when to look again.
+func (c *cluster) examine(executor *v1alpha1.Executor) (problems resolver.Problems, result ctrl.Result) {
+	if err := c.missingSecret(executor); err != nil {
+		problems = append(problems, resolver.Problem{Reason: v1alpha1.ReasonSecretNotFound, Message: err.Error()})
+	}
+	if len(executor.Spec.Secrets()) > 0 {
+		// Asking for its Secrets again is what keeps them watched.
+		result.RequeueAfter = secretwatch.Idle / 2
+	}
+	if until, err := c.health.Pause(executor, time.Now()); err != nil {
+		problems = append(problems, resolver.Problem{Reason: v1alpha1.ReasonUnhealthy, Message: err.Error()})
+		result.RequeueAfter = max(time.Until(until), time.Millisecond)
+	}
+	return problems, result
 }

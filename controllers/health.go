@@ -35,6 +35,13 @@ func (c *cluster) observed(namespace string, r *resolution.Resolution, o *record
 	}
 }
 
+// turned takes a turn into the health of its Model.
+func (c *cluster) turned(namespace string, r *resolution.Resolution, turn *record.Turn) {
+	if c.health.Turn(namespace, r, turn, time.Now()) {
+		c.models.ring(requestFor(namespace, turn.Model), 0)
+	}
+}
+
 // unpulled makes an Executor whose image can't be pulled unhealthy. Its new status has pending tasks resolved again.
 func (c *cluster) unpulled(namespace string, e *resolution.Executor, cause string) {
 	if c.health.Down(namespace, e, cause, time.Now()) {

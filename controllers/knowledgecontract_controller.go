@@ -19,18 +19,23 @@ import (
 // +kubebuilder:rbac:groups=remit.dev,resources=knowledgecontracts/status,verbs=update
 
 const (
-	byCapability = "capability"
+	byNeed = "need"
 	// anything indexes a contract that is not ready: it may name a capability that it does not grant.
 	anything = "*"
+	// anyModel indexes one that has an agent. A change of labels can bring any Model into its choice.
+	anyModel = "model:*"
 )
 
 // KnowledgeContractReconciler says whether a task could run a contract now.
 type KnowledgeContractReconciler struct{ *cluster }
 
 func (r *KnowledgeContractReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
-	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.KnowledgeContract{}, byCapability, func(contract *v1alpha1.KnowledgeContract) []string {
+	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.KnowledgeContract{}, byNeed, func(contract *v1alpha1.KnowledgeContract) []string {
 		if !meta.IsStatusConditionTrue(contract.Status.Conditions, v1alpha1.ConditionReady) {
 			return []string{anything}
+		}
+		if contract.Spec.Plan.Agent != nil {
+			return append([]string{anyModel}, contract.Spec.Capabilities...)
 		}
 		return contract.Spec.Capabilities
 	})
@@ -39,12 +44,20 @@ func (r *KnowledgeContractReconciler) setup(ctx context.Context, mgr ctrl.Manage
 	}
 	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.KnowledgeContract{}).
 		Watches(&v1alpha1.Capability{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, capability client.Object) []ctrl.Request {
-			return slices.Concat(
-				r.indexed(ctx, &v1alpha1.KnowledgeContractList{}, capability.GetNamespace(), byCapability, capability.GetName()),
-				r.indexed(ctx, &v1alpha1.KnowledgeContractList{}, capability.GetNamespace(), byCapability, anything),
-			)
+			return r.needing(ctx, capability.GetNamespace(), capability.GetName())
 		}), unlessMeasured).
+		Watches(&v1alpha1.Model{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, model client.Object) []ctrl.Request {
+			return r.needing(ctx, model.GetNamespace(), anyModel)
+		})).
 		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).Complete(r)
+}
+
+// needing returns the contracts that a change to what is indexed under a key can affect.
+func (r *KnowledgeContractReconciler) needing(ctx context.Context, namespace, key string) []ctrl.Request {
+	return slices.Concat(
+		r.indexed(ctx, &v1alpha1.KnowledgeContractList{}, namespace, byNeed, key),
+		r.indexed(ctx, &v1alpha1.KnowledgeContractList{}, namespace, byNeed, anything),
+	)
 }
 
 // Reconcile implements reconcile.Reconciler.

@@ -151,5 +151,10 @@ func (s *session) withdrawn(ctx context.Context) (grants []link.Grant) {
 			grants = append(grants, link.Grant{Kind: link.KindExecutor, Name: name})
 		}
 	}
+	for i := range s.resolution.Models {
+		if name := s.resolution.Models[i].Name; !catalogue.has(name, &v1alpha1.Model{}) {
+			grants = append(grants, link.Grant{Kind: link.KindModel, Name: name})
+		}
+	}
 	return grants
 }

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/secret"
@@ -33,29 +34,43 @@ type accountToken struct {
 func (s *session) accountTokens(ctx context.Context) secret.Values {
 	values := secret.Values{}
 	for _, e := range s.resolution.Executors {
-		if e.Spec.Auth == nil || e.Spec.Auth.ServiceAccount == nil {
-			continue
-		}
-		key := secret.Token(e.Spec.Auth.ServiceAccount).String()
-		token := s.tokens[key]
-		if time.Now().After(token.renew) {
-			token = s.renew(ctx, e.Name, e.Spec.Auth.ServiceAccount, token)
-			s.tokens[key] = token
-		}
-		if token.value != "" {
-			values[key] = []byte(token.value)
-		}
+		s.addToken(ctx, values, e.Spec.Auth, owner{e.Name, &v1alpha1.Executor{}, v1alpha1.ReasonExecutorNotReady})
+	}
+	for _, m := range s.resolution.Models {
+		s.addToken(ctx, values, m.Spec.Auth, owner{m.Name, &v1alpha1.Model{}, v1alpha1.ReasonModelNotReady})
 	}
 	return values
 }
 
-func (s *session) renew(ctx context.Context, executor string, account *v1alpha1.ServiceAccountAuth, old accountToken) accountToken {
+// owner is the object whose Events say why it has no token.
+type owner struct {
+	name   string
+	object client.Object
+	reason v1alpha1.Reason
+}
+
+func (s *session) addToken(ctx context.Context, values secret.Values, auth *v1alpha1.Auth, of owner) {
+	if auth == nil || auth.ServiceAccount == nil {
+		return
+	}
+	key := secret.Token(auth.ServiceAccount).String()
+	token := s.tokens[key]
+	if time.Now().After(token.renew) {
+		token = s.renew(ctx, of, auth.ServiceAccount, token)
+		s.tokens[key] = token
+	}
+	if token.value != "" {
+		values[key] = []byte(token.value)
+	}
+}
+
+func (s *session) renew(ctx context.Context, of owner, account *v1alpha1.ServiceAccountAuth, old accountToken) accountToken {
 	minted, err := s.mint(ctx, account)
 	if err == nil {
 		return accountToken{minted, time.Now().Add(tokenLife / 2)}
 	}
-	if object := new(v1alpha1.Executor); s.catalogue(ctx, s.namespace).has(executor, object) {
-		s.warn(object, v1alpha1.ReasonExecutorNotReady, fmt.Sprintf("spec.auth.serviceAccount: %v", err))
+	if s.catalogue(ctx, s.namespace).has(of.name, of.object) {
+		s.warn(of.object, of.reason, fmt.Sprintf("spec.auth.serviceAccount: %v", err))
 	}
 	// An API server that can't be reached is no reason to take a credential away.
 	if apierrors.IsNotFound(err) {

@@ -79,9 +79,10 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		cluster:  c,
 		settings: workload.Settings{Image: options.Image, Manager: options.Advertise, Certificate: pem},
 	}
-	tasks.ledgers = &ledger.Shelf{Client: c.Client, Notify: tasks.notify, Observed: c.observed}
+	tasks.ledgers = &ledger.Shelf{Client: c.Client, Notify: tasks.notify, Observed: c.observed, Turned: c.turned}
 	return errors.Join(
 		(&ExecutorReconciler{c}).setup(ctx, mgr),
+		(&ModelReconciler{c}).setup(ctx, mgr),
 		(&CapabilityReconciler{cluster: c}).setup(ctx, mgr),
 		(&KnowledgeContractReconciler{c}).setup(ctx, mgr),
 		tasks.setup(ctx, mgr),

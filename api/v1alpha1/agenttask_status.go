@@ -203,12 +203,15 @@ type Usage struct {
 	// +kubebuilder:validation:Maximum=2147483647
 	Calls int32 `json:"calls"`
 	// Turns is the number of answers that models gave.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	Turns int32 `json:"turns,omitempty"`
 
 	Tokens `json:",inline"`
 
 	// Cost is what they cost, if their Models have prices.
+	// +kubebuilder:validation:MaxLength=32
 	// +optional
 	Cost string `json:"cost,omitempty"`
 }
@@ -216,15 +219,19 @@ type Usage struct {
 // Tokens counts what models have read and written.
 type Tokens struct {
 	// InputTokens is all that they read, from a cache too.
+	// +kubebuilder:validation:Minimum=0
 	// +optional
 	InputTokens int64 `json:"inputTokens"`
 	// OutputTokens is all that they wrote, reasoning too.
+	// +kubebuilder:validation:Minimum=0
 	// +optional
 	OutputTokens int64 `json:"outputTokens"`
 	// CacheReadTokens is the part of the input that came from a cache.
+	// +kubebuilder:validation:Minimum=0
 	// +optional
 	CacheReadTokens int64 `json:"cacheReadTokens,omitempty"`
 	// CacheWriteTokens is the part of the input that went into one.
+	// +kubebuilder:validation:Minimum=0
 	// +optional
 	CacheWriteTokens int64 `json:"cacheWriteTokens,omitempty"`
 }
@@ -242,6 +249,8 @@ type Omitted struct {
 	// +optional
 	Bindings int32 `json:"bindings,omitempty"`
 	// Files is the number of files left out.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=2147483647
 	// +optional
 	Files int32 `json:"files,omitempty"`
 	// ResultBytes is the size of a result that was left out.

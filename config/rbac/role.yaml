@@ -68,6 +68,7 @@ rules:
   - capabilities/status
   - executors/status
   - knowledgecontracts/status
+  - models/status
   verbs:
   - update
 - apiGroups:
@@ -76,6 +77,7 @@ rules:
   - capabilities
   - executors
   - knowledgecontracts
+  - models
   verbs:
   - get
   - list

@@ -1,5 +1,5 @@
-// Package health remembers what real calls have shown of Executors and bindings. Nothing is probed: only
-// runners talk to tenants' tools.
+// Package health remembers what real calls have shown of Executors, Models and bindings. Nothing is probed:
+// only runners talk to tenants' tools.
 package health
 
 import (
@@ -102,6 +102,22 @@ func (t *Tracker) Observe(namespace string, r *resolution.Resolution, o *record.
 		t.keep(key, binding.Name, m)
 	}
 	return change
+}
+
+// Turn takes in one answer of a Model, or one failure to get it. It reports whether the Model, which is
+// known by its resolution.ModelKey, has become unhealthy, or healthy again.
+func (t *Tracker) Turn(namespace string, r *resolution.Resolution, turn *record.Turn, now time.Time) bool {
+	at := slices.IndexFunc(r.Models, func(m resolution.Model) bool { return m.Name == turn.Model })
+	if at < 0 {
+		return false
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	key := types.NamespacedName{Namespace: namespace, Name: resolution.ModelKey(turn.Model)}
+	if turn.Fault == "" {
+		return t.recover(key, now)
+	}
+	return t.fault(key, new(r.Models[at].Spec.AsExecutor()), 1, turn.Fault, now)
 }
 
 func average(earlier, latest time.Duration) time.Duration {

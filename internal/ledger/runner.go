@@ -72,7 +72,7 @@ func (l *Ledger) claim(ctx context.Context, start record.Start, resume bool) (*l
 		}
 		l.shelf.Notify(l.task, l.pace())
 	}
-	return &link.Assignment{Header: o.Header, LastSeq: o.LastSeq, RecordBytes: l.size}, nil
+	return &link.Assignment{Header: o.Header, LastSeq: o.LastSeq, RecordBytes: l.size, Spent: o.Spent}, nil
 }
 
 // Progress is what a runner is told after each of its messages.
@@ -142,6 +142,8 @@ func (l *Ledger) admit(line json.RawMessage) []record.Entry {
 		return l.outline.Seal(record.Failf(v1alpha1.ReasonRecordFull, "the task's record has reached its limit of %s", value.Size(record.MaxBytes)))
 	case e.Observation != nil:
 		l.shelf.Observed(l.task.Namespace, l.outline.Header.Resolution, e.Observation)
+	case e.Turn != nil:
+		l.shelf.Turned(l.task.Namespace, l.outline.Header.Resolution, e.Turn)
 	}
 	return []record.Entry{e}
 }

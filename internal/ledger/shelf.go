@@ -24,6 +24,8 @@ type Shelf struct {
 	Notify func(task *v1alpha1.AgentTask, within time.Duration)
 	// Observed is shown each call that a runner reports.
 	Observed func(namespace string, r *resolution.Resolution, o *record.Observation)
+	// Turned is shown each turn.
+	Turned func(namespace string, r *resolution.Resolution, turn *record.Turn)
 
 	mu      sync.Mutex
 	ledgers map[types.NamespacedName]*Ledger

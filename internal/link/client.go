@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/broadcast"
 	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/secret"
 )
 
@@ -78,9 +80,14 @@ func (c *Client) Sync(ctx context.Context) error {
 }
 
 // Permit holds a call while the manager can't be heard, and refuses it if what it uses has been deleted.
+// For a turn, executor is the resolution.ModelKey of its Model.
 func (c *Client) Permit(ctx context.Context, capability, executor string) (refusal error) {
+	server := Grant{KindExecutor, executor}
+	if model, ok := strings.CutPrefix(executor, resolution.ModelKey("")); ok {
+		server = Grant{KindModel, model}
+	}
 	err := c.await(ctx, func() bool {
-		for _, grant := range []Grant{{KindExecutor, executor}, {KindCapability, capability}} {
+		for _, grant := range []Grant{server, {KindCapability, capability}} {
 			if c.withdrawn[grant] {
 				refusal = record.Failf(v1alpha1.ReasonDenied, "%s %q was deleted while the task ran", grant.Kind, grant.Name)
 			}

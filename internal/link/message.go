@@ -69,14 +69,15 @@ type Down struct {
 // Assignment is a runner's task.
 type Assignment struct {
 	Header *record.Header `json:"header"`
-	// LastSeq and RecordBytes are where earlier attempts left the record.
-	LastSeq     int32 `json:"lastSeq,omitempty"`
-	RecordBytes int   `json:"recordBytes"`
+	// LastSeq, RecordBytes and Spent are where earlier attempts left the record.
+	LastSeq     int32        `json:"lastSeq,omitempty"`
+	RecordBytes int          `json:"recordBytes"`
+	Spent       record.Spent `json:"spent,omitzero"`
 	// ClusterCA is that of the cluster's API server, in PEM.
 	ClusterCA []byte `json:"clusterCA,omitempty"`
 }
 
-// Grant is a Capability or an Executor that a run was given.
+// Grant is a Capability, an Executor or a Model that a run was given.
 type Grant struct {
 	Kind string `json:"kind"`
 	Name string `json:"name"`
@@ -86,6 +87,7 @@ type Grant struct {
 const (
 	KindCapability = "capability"
 	KindExecutor   = "executor"
+	KindModel      = "model"
 )
 
 type codec struct{}

@@ -15,9 +15,16 @@ const (
 	maxUnanswered = 256
 	// maxDuration is beyond any budget.time, and within what a status can show.
 	maxDuration = 500_000 * time.Hour
+	// maxTokens and maxCost are beyond any one turn, and a full record of such turns still adds up without overflow.
+	maxTokens = 1 << 32
+	maxCost   = 1e14
 )
 
-var reasonPattern = regexp.MustCompile(`^[A-Z][A-Za-z]{0,62}$`)
+var (
+	reasonPattern   = regexp.MustCompile(`^[A-Z][A-Za-z]{0,62}$`)
+	fileNamePattern = regexp.MustCompile(`^\w[-.\w]{0,127}$`)
+	digestPattern   = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+)
 
 // Admit reads a line that the runner of the live attempt has sent. It refuses what is the manager's to
 // write, and what no status could show: a status that the API server refuses would keep the task from ending.
@@ -41,6 +48,10 @@ func (o *Outline) Admit(line []byte, now time.Time) (Entry, error) {
 		return e, fmt.Errorf("an intent needs a number, and at most %d may be unanswered", maxUnanswered)
 	case e.Observation != nil && !showable(&e.Observation.Observation):
 		return e, errors.New("the observation's number, outcome or duration is out of range")
+	case e.Turn != nil && !countable(e.Turn):
+		return e, errors.New("the turn's model, tokens or cost is out of range")
+	case e.File != nil && !listable(&e.File.File):
+		return e, errors.New("the file's name, media type, size or digest is out of range")
 	case e.Criterion != nil && !o.awaits(e.Criterion.Name):
 		return e, errors.New("the criterion is not the contract's, or has been judged")
 	case e.End != nil && e.End.Failure != nil && !reasonPattern.MatchString(string(e.End.Failure.Reason)):
@@ -62,6 +73,15 @@ func (e Entry) parts() (n int) {
 func showable(o *v1alpha1.Observation) bool {
 	outcomes := []v1alpha1.Outcome{v1alpha1.OutcomeOk, v1alpha1.OutcomeError, v1alpha1.OutcomeDenied, v1alpha1.OutcomeUnknown}
 	return o.Seq > 0 && slices.Contains(outcomes, o.Outcome) && o.Duration.Duration >= 0 && o.Duration.Duration < maxDuration
+}
+
+func countable(t *Turn) bool {
+	counts := []int64{t.InputTokens, t.OutputTokens, t.CacheReadTokens, t.CacheWriteTokens}
+	return len(t.Model) <= maxName && slices.Min(counts) >= 0 && slices.Max(counts) <= maxTokens && t.Cost >= 0 && t.Cost <= maxCost
+}
+
+func listable(f *v1alpha1.File) bool {
+	return fileNamePattern.MatchString(f.Name) && len(f.MediaType) <= 128 && f.Bytes >= 0 && digestPattern.MatchString(f.Digest)
 }
 
 func (o *Outline) awaits(criterion string) bool {

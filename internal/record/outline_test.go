@@ -60,6 +60,8 @@ func TestVerdict(t *testing.T) {
 }
 
 func TestAdmit(t *testing.T) {
+	long := strings.Repeat("x", 254)
+	file := func(fields string) string { return fmt.Sprintf(`{"file": {"digest": "sha256:%064d", %s}}`, 0, fields) }
 	var intents strings.Builder
 	for seq := range maxUnanswered {
 		fmt.Fprintf(&intents, "{\"intent\": {\"seq\": %d}}\n", seq+2)
@@ -78,6 +80,18 @@ func TestAdmit(t *testing.T) {
 		{"", `{"observation": {"seq": -1, "outcome": "Ok"}}`, "out of range"},
 		{"", `{"observation": {"seq": 1, "outcome": "Ok", "duration": "-1s"}}`, "out of range"},
 		{"", `{"criterion": {"name": "c"}}`, "not the contract's"},
+		{"", `{"turn": {"model": "m", "inputTokens": 5, "cost": 0.1}}`, ""},
+		{"", `{"turn": {"outputTokens": -1}}`, "out of range"},
+		{"", `{"turn": {"cacheReadTokens": 9223372036854775807}}`, "out of range"},
+		{"", `{"turn": {"cost": -1}}`, "out of range"},
+		{"", `{"turn": {"cost": 1e308}}`, "out of range"},
+		{"", `{"turn": {"model": "` + long + `"}}`, "out of range"},
+		{"", file(`"name": "fix.patch"`), ""},
+		{"", file(`"name": "../up"`), "out of range"},
+		{"", file(`"name": "` + long + `"`), "out of range"},
+		{"", file(`"name": "a", "mediaType": "` + long + `"`), "out of range"},
+		{"", file(`"name": "a", "bytes": -1`), "out of range"},
+		{"", `{"file": {"name": "a", "digest": "` + long + `"}}`, "out of range"},
 		{passA, passA, "has been judged"},
 		{intents.String(), intent, "may be unanswered"},
 	} {

@@ -23,7 +23,7 @@ const (
 // missing explains a value that the run has not been given.
 func missing(ref v1alpha1.SecretKeyRef) error {
 	if account, ok := strings.CutPrefix(ref.Name, accountPrefix); ok {
-		return fmt.Errorf("service account %q does not exist, or no token of it can be given; the Executor's Events say which", account)
+		return fmt.Errorf("service account %q does not exist, or no token of it can be given; the Events of the object that names it say which", account)
 	}
 	return fmt.Errorf("key %q of Secret %q not found", ref.Key, ref.Name)
 }

@@ -812,6 +812,8 @@ spec:
                   files:
                     description: Files is the number of files left out.
                     format: int32
+                    maximum: 2147483647
+                    minimum: 0
                     type: integer
                   observations:
                     description: Observations is the number of earlier observations
@@ -854,11 +856,13 @@ spec:
                     description: CacheReadTokens is the part of the input that came
                       from a cache.
                     format: int64
+                    minimum: 0
                     type: integer
                   cacheWriteTokens:
                     description: CacheWriteTokens is the part of the input that went
                       into one.
                     format: int64
+                    minimum: 0
                     type: integer
                   calls:
                     description: Calls is the number of calls made.
@@ -868,18 +872,23 @@ spec:
                     type: integer
                   cost:
                     description: Cost is what they cost, if their Models have prices.
+                    maxLength: 32
                     type: string
                   inputTokens:
                     description: InputTokens is all that they read, from a cache too.
                     format: int64
+                    minimum: 0
                     type: integer
                   outputTokens:
                     description: OutputTokens is all that they wrote, reasoning too.
                     format: int64
+                    minimum: 0
                     type: integer
                   turns:
                     description: Turns is the number of answers that models gave.
                     format: int32
+                    maximum: 2147483647
+                    minimum: 0
                     type: integer
                 required:
                 - calls

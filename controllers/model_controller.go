@@ -1,0 +1,51 @@
+package controllers
+
+import (
+	"context"
+
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/resolver"
+	"remit.dev/remit/internal/status"
+)
+
+// +kubebuilder:rbac:groups=remit.dev,resources=models,verbs=get;list;watch
+// +kubebuilder:rbac:groups=remit.dev,resources=models/status,verbs=update
+
+// ModelReconciler says whether a Model is valid, has its Secrets, and has been answering.
+type ModelReconciler struct{ *cluster }
+
+func (r *ModelReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
+	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Model{}, bySecret, func(model *v1alpha1.Model) []string {
+		return secretNames(resolver.AsExecutor(model))
+	})
+	if err != nil {
+		return err
+	}
+	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.Model{}).WatchesRawSource(&r.models).
+		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).Complete(r)
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (r *ModelReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	model := &v1alpha1.Model{}
+	err := r.Get(ctx, request.NamespacedName, model)
+	if err != nil || model.DeletionTimestamp != nil {
+		r.deleted.Announce()
+		r.health.ForgetExecutor(client.ObjectKey{Namespace: request.Namespace, Name: resolution.ModelKey(request.Name)})
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	before := model.DeepCopy()
+
+	problems, result := r.examine(resolver.AsExecutor(model))
+	judge(status.For(&model.Status, model.Generation), append(resolver.Model(model), problems...), model.Spec.Model+" at "+model.Spec.URL)
+
+	if _, err := r.settle(ctx, before, model, &before.Status, &model.Status); err != nil {
+		return ctrl.Result{}, err
+	}
+	return result, nil
+}
