@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Builds localhost/NAME:dev as bin/images/NAME.tar, with no registry and no container engine, and prints that path.
 #
-#   images.sh [NAME...]   remit, fixture, busybox, git or mcp-filesystem; by default, all
+#   images.sh [NAME...]   remit, fixture, busybox, git and mcp-filesystem, which are the default; claude-code or codex
 source "$(dirname "$0")/env.sh"
 cd "$repo"
 
@@ -46,8 +46,8 @@ add_conda() {
 }
 
 image_remit() {
-  go build -ldflags '-s -w' -o bin/ ./cmd/{manager,runner,shim}
-  cp bin/{manager,runner,shim} "$root"
+  go build -ldflags '-s -w' -o bin/ ./cmd/{manager,runner,shim,cap}
+  cp bin/{manager,runner,shim,cap} "$root"
   pack remit
 }
 
@@ -79,6 +79,25 @@ image_mcp-filesystem() {
   ln -s ../lib/node_modules/.bin/mcp-server-filesystem "$root/usr/bin"
   add_busybox
   pack mcp-filesystem --env PATH=/usr/bin --cmd mcp-server-filesystem
+}
+
+# pack_agent COMMAND PROGRAM NAME packs the native program that an npm tool wraps, and the shell in which it runs commands.
+pack_agent() {
+  install -D "$2" "$root/usr/bin/$1"
+  install "$(command -v bash)" "$root/usr/bin/bash"
+  add_libraries "$2" "$(command -v bash)"
+  add_busybox
+  pack "$3" --env PATH=/usr/bin --env SHELL=/bin/bash --cmd "$1"
+}
+
+image_claude-code() {
+  "$hack/tools.sh" claude-code
+  pack_agent claude "$REMIT_CACHE/bin/claude" claude-code
+}
+
+image_codex() {
+  "$hack/tools.sh" codex
+  pack_agent codex "$REMIT_CACHE"/tools/codex/node_modules/@openai/codex-linux-*/vendor/*/bin/codex codex
 }
 
 build() {

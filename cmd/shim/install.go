@@ -9,25 +9,39 @@ import (
 	"path/filepath"
 )
 
-// install renames a finished copy into place, because other containers may try
-// to run it at any moment, or be running an earlier copy.
-func install(dir string) error {
-	self, err := os.Open("/proc/self/exe")
+// install copies the shim last, since containers start as soon as it is there.
+func install(dir string, programs ...string) error {
+	for _, program := range programs {
+		if err := copyProgram(program, filepath.Join(dir, filepath.Base(program))); err != nil {
+			return err
+		}
+	}
+	return copyProgram("/proc/self/exe", filepath.Join(dir, "shim"))
+}
+
+func copyProgram(from, to string) error {
+	program, err := os.Open(from)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = self.Close() }()
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(dir, ".shim-")
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(draft, self)
+	defer func() { _ = program.Close() }()
 	// Tool containers may run as other users.
-	if err = errors.Join(err, draft.Chmod(0o555), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), filepath.Join(dir, "shim"))
+	return put(to, program, 0o555)
+}
+
+// put renames a finished file into place, because other containers may try
+// to run it at any moment, or be running an earlier copy.
+func put(path string, content io.Reader, mode os.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-")
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(draft, content)
+	if err = errors.Join(err, draft.Chmod(mode), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), path)
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(draft.Name()))

@@ -22,7 +22,7 @@ const dialPatience = time.Minute
 // every command off it, lets reapOrphans tell the two apart.
 func init() { runtime.LockOSThread() }
 
-func serve(socket, dir string) error {
+func serve(socket string, host shim.Local) error {
 	// Commands run as the same user. This keeps them out of the shim's memory
 	// and descriptors, which hold other calls' credentials and the connection.
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
@@ -38,7 +38,7 @@ func serve(socket, dir string) error {
 	signal.Notify(childEnded, unix.SIGCHLD)
 
 	result := make(chan error)
-	go func() { result <- dialAndServe(ctx, socket, dir) }()
+	go func() { result <- dialAndServe(ctx, socket, host) }()
 	for {
 		select {
 		case <-childEnded:
@@ -62,21 +62,21 @@ func reapOrphans() {
 	}
 }
 
-func dialAndServe(ctx context.Context, socket, dir string) error {
+func dialAndServe(ctx context.Context, socket string, host shim.Local) error {
 	// The container that may write the workspace makes its folder. For the others this does nothing.
-	_ = os.Mkdir(dir, 0o755)
+	_ = os.Mkdir(host.Dir, 0o755)
 	conn, err := dial(ctx, socket, dialPatience)
 	if err != nil {
 		return err
 	}
 	// From here on only the runner's going ends the shim. When a pod is removed, all its containers are
 	// signalled at once, and a shim that went first would make that look like a tool's failure.
-	return shim.Serve(conn, shim.Local{Dir: dir, Env: os.Environ()})
+	return shim.Serve(sweeping{conn}, host)
 }
 
 // dial retries, because the runner's container may start after this one. The
 // pause is a small share of the time waited, so it adds little to a start.
-func dial(ctx context.Context, socket string, patience time.Duration) (net.Conn, error) {
+func dial(ctx context.Context, socket string, patience time.Duration) (*net.UnixConn, error) {
 	start := time.Now()
 	for {
 		conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Net: "unix", Name: socket})

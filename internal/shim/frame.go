@@ -27,6 +27,7 @@ const (
 	kindStart   kind = iota + 1 // the lists Args and Env
 	kindConfine                 // one list of paths
 	kindKill                    // the runner has no more interest in the request
+	kindEnd                     // the runner has no more use for the container
 
 	// From the shim.
 	kindReply // a verdict, then an error's text

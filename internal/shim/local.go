@@ -19,6 +19,8 @@ type Local struct {
 	Dir string
 	// Env is the base environment. Nothing else is inherited.
 	Env []string
+	// Bin, if set, is a folder that comes first on the PATH of every command.
+	Bin string
 }
 
 // Start implements Host.
@@ -89,6 +91,10 @@ func (l Local) command(c Command) (*exec.Cmd, error) {
 		return nil, fmt.Errorf("working directory: %w", err)
 	}
 	cmd := &exec.Cmd{Args: c.Args, Dir: dir, Env: slices.Concat(l.Env, []string{"PWD=" + dir}, c.Env)}
+	if l.Bin != "" {
+		folders := append([]string{l.Bin}, filepath.SplitList(searchPath(cmd.Env))...)
+		cmd.Env = append(cmd.Env, "PATH="+strings.Join(folders, string(filepath.ListSeparator)))
+	}
 	cmd.Path, err = lookPath(c.Args[0], dir, searchPath(cmd.Env))
 	return cmd, err
 }

@@ -41,6 +41,18 @@ func (r *Remote) Close() error {
 	return err
 }
 
+// End is Close that leaves the hanging up to the shim, which first ends all that runs in its container.
+func (r *Remote) End(ctx context.Context) error {
+	// A failure to send closes the connection.
+	go func() { _ = r.out.send(frame{kind: kindEnd}) }()
+	select {
+	case <-r.done:
+		return nil
+	case <-ctx.Done():
+		return errors.Join(context.Cause(ctx), r.Close())
+	}
+}
+
 // Start implements Host.
 func (r *Remote) Start(ctx context.Context, c Command) (*Process, error) {
 	q, err := r.ask(ctx, kindStart, appendList(appendList(nil, c.Args), c.Env))

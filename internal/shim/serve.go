@@ -11,7 +11,7 @@ import (
 )
 
 // Serve is the shim's side of conn: it does on host what the runner asks. It
-// returns when the runner is gone or conn is closed, having killed what it
+// returns when the runner is gone or says so, or conn is closed, having killed what it
 // started and closed conn. Only a breach of the protocol is an error.
 func Serve(conn net.Conn, host Local) error {
 	ctx, cancel := context.WithCancel(context.Background())
@@ -53,6 +53,8 @@ func (s *server) read(ctx context.Context, frames *frameReader) error {
 			err = s.start(ctx, f)
 		case kindConfine:
 			err = s.confine(ctx, f)
+		case kindEnd:
+			return nil
 		default:
 			err = s.route(f)
 		}

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/link"
 	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/value"
 )
@@ -74,7 +75,7 @@ func Starting(job *batchv1.Job, pod *corev1.Pod, r *resolution.Resolution) Findi
 	}
 	containers := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
 	owners, awaited := map[string]string{}, Awaits(job)
-	for _, e := range r.Executors {
+	for _, e := range executors(r) {
 		owners[containerName(e.Name)] = e.Name
 	}
 	containers = slices.DeleteFunc(containers, func(c corev1.ContainerStatus) bool {
@@ -91,7 +92,9 @@ func Starting(job *batchv1.Job, pod *corev1.Pod, r *resolution.Resolution) Findi
 		case "", "ContainerCreating", "PodInitializing":
 		case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "RegistryUnavailable":
 			f := waiting(v1alpha1.ReasonImagePullFailed, "the image %q of %s can't be pulled: %s", c.Image, whose(pod, owners[c.Name]), wait.Message)
-			f.Unpulled = owners[c.Name]
+			if c.Name != harnessName {
+				f.Unpulled = owners[c.Name]
+			}
 			return f
 		default:
 			return waiting(v1alpha1.ReasonPodRefused, "the container of %s can't start: %s: %s", whose(pod, owners[c.Name]), wait.Reason, wait.Message)
@@ -168,9 +171,11 @@ func exited(pod *corev1.Pod, c *corev1.ContainerStatus, who string) Finding {
 	return f
 }
 
-// whose names the owner of a container: an Executor, or without one Remit itself.
+// whose names the owner of a container: an Executor or the harness, or without one Remit itself.
 func whose(pod *corev1.Pod, executor string) string {
 	switch {
+	case executor == link.Harness:
+		return "the harness"
 	case executor != "":
 		return fmt.Sprintf("executor %q", executor)
 	case isWork(pod):

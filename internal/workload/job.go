@@ -53,7 +53,7 @@ const (
 
 // Settings are what the installation adds to every pod.
 type Settings struct {
-	// Image holds /runner and /shim.
+	// Image holds /runner, /shim and /cap.
 	Image string
 	// Manager is the address that runners dial, and Certificate the one that they expect there.
 	Manager     string

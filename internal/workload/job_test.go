@@ -54,6 +54,7 @@ func TestJobMatchesItsGoldenFile(t *testing.T) {
 		{"second-attempt", oneTool, 2},
 		{"servers-only", `executors: [{name: forge, spec: {http: {url: "https://forge.example.com"}}}]`, 1},
 		{"work-pod", twoPods, 1},
+		{"harness", `{models: [{name: m}], contract: {plan: {agent: {container: {image: "example.com/agent:1", imagePullSecrets: [{name: registry}]}}}}}`, 1},
 		{"workspace-and-sidecar", `
 contract: {budget: {time: 2m}}
 executors:
@@ -150,10 +151,29 @@ func TestHasWorkPod(t *testing.T) {
 	}
 }
 
+func TestAgentsAreKeptFromModels(t *testing.T) {
+	const (
+		harness = `contract: {plan: {agent: {container: {image: i, workspace: None}}}}, `
+		model   = `models: [{name: m}], `
+	)
+	for text, want := range map[string]bool{
+		harness:         false,
+		model:           false,
+		harness + model: true,
+		harness + `executors: [{spec: {http: {url: u}}}]`:                     true,
+		model + `executors: [{spec: {workspace: ReadOnly, cli: {image: i}}}]`: true,
+	} {
+		r := parse[resolution.Resolution](t, "{"+text+"}")
+		if _, atWork := tools(r); HasWorkPod(r) != want || (len(atWork) == 1) != want {
+			t.Errorf("with %s, HasWorkPod = %t, with %d containers", text, HasWorkPod(r), len(atWork))
+		}
+	}
+}
+
 func TestAnyExecutorNamesGiveValidAndDistinctNames(t *testing.T) {
 	long := strings.Repeat("a", 252)
-	r := &resolution.Resolution{}
-	for _, name := range []string{"runner", "workspace", "install-shim", "shim", "token", "a.b", "a-b", long + "x", long + "y", long[:47] + ".b"} {
+	r := parse[resolution.Resolution](t, `contract: {plan: {agent: {container: {image: i}}}}`)
+	for _, name := range []string{"runner", "workspace", "install-shim", "harness", "task", "shim", "token", "a.b", "a-b", long + "x", long + "y", long[:47] + ".b"} {
 		spec := v1alpha1.ExecutorSpec{CLI: &v1alpha1.CLIExecutor{Image: "example.com/git:2"}, Workspace: v1alpha1.WorkspaceReadOnly}
 		r.Executors = append(r.Executors, resolution.Executor{Name: name, Spec: spec})
 	}

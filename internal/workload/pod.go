@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -16,9 +17,9 @@ import (
 const (
 	runnerName    = "runner"
 	workspaceName = "workspace"
+	harnessName   = "harness"
 	installerName = "install-shim"
 
-	shimDir  = "/remit/bin"
 	tokenDir = "/remit/token"
 	// Each container shares a folder of its own with its pod's first. Only it can reach the socket there,
 	// which makes that socket its key.
@@ -39,24 +40,38 @@ type pod struct {
 	settings Settings
 }
 
-// HasWorkPod reports whether the workspace's containers run in a pod of their own. They do when there is
-// something to protect from the workspace's code, which would otherwise share its network.
+// HasWorkPod reports whether the workspace's containers and the harness run in a pod of their own. They do when
+// there is something to protect from their code, which would otherwise share its network.
 func HasWorkPod(r *resolution.Resolution) bool {
-	return r.UsesWorkspace() && slices.ContainsFunc(r.Executors, func(e resolution.Executor) bool {
+	if !r.UsesWorkspace() && r.Harness() == nil {
+		return false
+	}
+	return len(r.Models) > 0 || slices.ContainsFunc(r.Executors, func(e resolution.Executor) bool {
 		return e.Spec.Server() != nil || len(e.Spec.Secrets()) > 0 && !e.Spec.UsesWorkspace()
 	})
+}
+
+// executors returns a Resolution's, and one that stands for its harness.
+func executors(r *resolution.Resolution) []resolution.Executor {
+	all := slices.Clone(r.Executors)
+	if h := r.Harness(); h != nil {
+		cli := &v1alpha1.CLIExecutor{Image: h.Image}
+		cli.Resources, cli.ImagePullSecrets = h.Resources, h.ImagePullSecrets
+		all = append(all, resolution.Executor{Name: link.Harness, Spec: v1alpha1.ExecutorSpec{CLI: cli, Workspace: cmp.Or(h.Workspace, v1alpha1.WorkspaceReadWrite)}})
+	}
+	return all
 }
 
 // tools returns the Executors that have a container in each pod. Spares come last, since the kubelet pulls
 // and starts one container after another.
 func tools(r *resolution.Resolution) (withRunner, atWork []resolution.Executor) {
-	all, apart := slices.Clone(r.Executors), HasWorkPod(r)
+	all, apart := executors(r), HasWorkPod(r)
 	slices.SortFunc(all, func(a, b resolution.Executor) int { return strings.Compare(a.Name, b.Name) })
 	for _, spare := range []bool{false, true} {
 		for _, e := range all {
 			switch {
 			case e.Spare != spare || e.Spec.Server() != nil:
-			case apart && e.Spec.UsesWorkspace():
+			case apart && (e.Spec.UsesWorkspace() || e.Name == link.Harness):
 				atWork = append(atWork, e)
 			default:
 				withRunner = append(withRunner, e)
@@ -125,11 +140,15 @@ func (p *pod) first() *corev1.Container { return &p.Containers[0] }
 func (p *pod) flag(flag string) { p.first().Command = append(p.first().Command, flag) }
 
 func (p *pod) withTools(executors []resolution.Executor, initContainer bool) corev1.PodSpec {
+	install := []string{"/shim", "install", link.BinDir}
 	for i := range executors {
 		p.addTool(&executors[i])
+		if executors[i].Name == link.Harness {
+			install = append(install, "/cap")
+		}
 	}
 	if len(executors) > 0 {
-		p.installShim(initContainer)
+		p.installShim(install, initContainer)
 	}
 	return p.PodSpec
 }
@@ -147,13 +166,16 @@ func (p *pod) addTool(executor *resolution.Executor) {
 	if executor.Spec.UsesWorkspace() {
 		dir = filesDir
 	}
-	c := container(containerName(executor.Name), image, options.Resources, shimDir+"/shim", "serve", linkDir+socket, dir)
+	c := container(containerName(executor.Name), image, options.Resources, link.BinDir+"/shim", "serve", linkDir+socket, dir)
 	c.Env = []corev1.EnvVar{{Name: "HOME", Value: "/tmp"}}
-	c.VolumeMounts = []corev1.VolumeMount{{Name: "shim", MountPath: shimDir, ReadOnly: true}, p.scratch("tmp-"+c.Name, "/tmp")}
+	c.VolumeMounts = []corev1.VolumeMount{{Name: "shim", MountPath: link.BinDir, ReadOnly: true}, p.scratch("tmp-"+c.Name, "/tmp")}
 	if executor.Spec.UsesWorkspace() {
 		c.VolumeMounts = append(c.VolumeMounts, corev1.VolumeMount{
 			Name: workspaceName, MountPath: volumeDir, ReadOnly: executor.Spec.Workspace != v1alpha1.WorkspaceReadWrite,
 		})
+	}
+	if executor.Name == link.Harness {
+		p.equipHarness(&c, executor.Spec.UsesWorkspace())
 	}
 	for _, secret := range options.ImagePullSecrets {
 		if ref := (corev1.LocalObjectReference{Name: secret.Name}); !slices.Contains(p.ImagePullSecrets, ref) {
@@ -161,6 +183,18 @@ func (p *pod) addTool(executor *resolution.Executor) {
 		}
 	}
 	p.connect(c, "--tool="+executor.Name+"=")
+}
+
+// equipHarness gives a harness `cap`, and a folder for what it is told.
+func (p *pod) equipHarness(c *corev1.Container, hasWorkspace bool) {
+	if !hasWorkspace {
+		// Agents write where they start, and the image is read-only.
+		c.WorkingDir = "/tmp"
+	}
+	c.Command = append(c.Command, link.BinDir)
+	c.VolumeMounts = append(c.VolumeMounts, p.scratch("task", link.HarnessDir),
+		// Agents run commands in login shells, which set a PATH of their own.
+		corev1.VolumeMount{Name: "shim", SubPath: "cap", MountPath: "/usr/local/bin/cap", ReadOnly: true})
 }
 
 // connect adds a container whose shim dials the first, and tells the first where with a flag.
@@ -176,8 +210,8 @@ func (p *pod) connect(c corev1.Container, flag string) {
 
 // installShim has the shim copied to where tool containers start it. The kubelet starts containers in
 // order, and finishes a postStart hook before the next, which is half a second sooner than an init container.
-func (p *pod) installShim(initContainer bool) {
-	mount, install := p.scratch("shim", shimDir), []string{"/shim", "install", shimDir}
+func (p *pod) installShim(install []string, initContainer bool) {
+	mount := p.scratch("shim", link.BinDir)
 	if initContainer {
 		installer := p.own(installerName, install...)
 		installer.VolumeMounts = []corev1.VolumeMount{mount}
@@ -216,9 +250,12 @@ func container(name, image string, resources *v1alpha1.Resources, command ...str
 
 // containerName is the Executor's name where a container and its volumes can have that.
 func containerName(executor string) string {
+	if executor == link.Harness {
+		return harnessName
+	}
 	const longest = 48
 	name := strings.ReplaceAll(executor[:min(len(executor), longest)], ".", "-")
-	if name == executor && name != runnerName && name != workspaceName && name != installerName {
+	if name == executor && !slices.Contains([]string{runnerName, workspaceName, harnessName, installerName}, name) {
 		return name
 	}
 	hash := sha256.Sum256([]byte(executor))

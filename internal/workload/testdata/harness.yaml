@@ -1,0 +1,238 @@
+metadata:
+  annotations:
+    remit.dev/awaits: 'harness:'
+    remit.dev/pod-digest: sha256:d45302ff4c569103c0f7dd21f4e31266bbc58096bb7a909d82197b12469624a1
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  activeDeadlineSeconds: 91800
+  backoffLimit: 0
+  podReplacementPolicy: Failed
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: runner
+        remit.dev/task: audit
+      labels:
+        app.kubernetes.io/managed-by: remit
+        remit.dev/role: runner
+        remit.dev/task-uid: uid-1
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /runner
+        - --token=/remit/token/token
+        - --manager=remit-link.remit-system.svc:9443
+        - --door=$(POD_IP)
+        - '--work-tool=harness:'
+        env:
+        - name: GOMEMLIMIT
+          value: "939524096"
+        - name: REMIT_CERTIFICATE
+          value: CERTIFICATE
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              fieldPath: status.podIP
+        image: example.com/remit:1
+        name: runner
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/token
+          name: token
+          readOnly: true
+      enableServiceLinks: false
+      restartPolicy: Never
+      securityContext:
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 5
+      volumes:
+      - name: token
+        projected:
+          sources:
+          - serviceAccountToken:
+              audience: remit
+              path: token
+status: {}
+---
+metadata:
+  annotations:
+    remit.dev/awaits: 'harness:'
+    remit.dev/pod-digest: sha256:d45302ff4c569103c0f7dd21f4e31266bbc58096bb7a909d82197b12469624a1
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1-work
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  activeDeadlineSeconds: 91800
+  backoffLimit: 0
+  podReplacementPolicy: Failed
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: workspace
+        remit.dev/task: audit
+      labels:
+        app.kubernetes.io/managed-by: remit
+        remit.dev/role: work
+        remit.dev/task-uid: uid-1
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /runner
+        - --token=/remit/token/token
+        - --runner=10.0.0.7:40000
+        - --files=/workspace/files
+        - --tool=harness:=/remit/links/harness/socket
+        env:
+        - name: GOMEMLIMIT
+          value: "939524096"
+        - name: REMIT_CERTIFICATE
+          value: RUNNER CERTIFICATE
+        image: example.com/remit:1
+        lifecycle:
+          postStart:
+            exec:
+              command:
+              - /shim
+              - install
+              - /remit/bin
+              - /cap
+        name: workspace
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/token
+          name: token
+          readOnly: true
+        - mountPath: /workspace
+          name: workspace
+        - mountPath: /remit/links/harness
+          name: link-harness
+        - mountPath: /remit/bin
+          name: shim
+      - command:
+        - /remit/bin/shim
+        - serve
+        - /remit/link/socket
+        - /workspace/files
+        - /remit/bin
+        env:
+        - name: HOME
+          value: /tmp
+        image: example.com/agent:1
+        name: harness
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/bin
+          name: shim
+          readOnly: true
+        - mountPath: /tmp
+          name: tmp-harness
+        - mountPath: /workspace
+          name: workspace
+        - mountPath: /remit/task
+          name: task
+        - mountPath: /usr/local/bin/cap
+          name: shim
+          readOnly: true
+          subPath: cap
+        - mountPath: /remit/link
+          name: link-harness
+      enableServiceLinks: false
+      imagePullSecrets:
+      - name: registry
+      restartPolicy: Never
+      securityContext:
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 5
+      volumes:
+      - name: token
+        projected:
+          sources:
+          - serviceAccountToken:
+              audience: remit-work
+              path: token
+      - emptyDir: {}
+        name: workspace
+      - emptyDir: {}
+        name: tmp-harness
+      - emptyDir: {}
+        name: task
+      - emptyDir: {}
+        name: link-harness
+      - emptyDir: {}
+        name: shim
+status: {}
