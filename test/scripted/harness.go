@@ -10,10 +10,10 @@ func Shell(r *Request, command string) Answer {
 	return Use("exec_command", object{"cmd": command, "login": false, "yield_time_ms": 30_000})
 }
 
-// HarnessResult is what Harness hands in, and HarnessCalls are the capabilities that it calls.
+// HarnessResult is what Harness hands in, and HarnessCapability is what it calls, once.
 const (
-	HarnessResult = `{"words":4}`
-	HarnessCalls  = "text.words"
+	HarnessResult     = `{"words":4}`
+	HarnessCapability = "text.words"
 )
 
 // Harness has Claude Code or Codex finish the task of examples/harness. It prints the program's environment
