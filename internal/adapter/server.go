@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,7 +36,7 @@ func Refused(status int, said string) error {
 	case status == http.StatusUnauthorized || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests:
 		return Declined{err}
 	case status < http.StatusInternalServerError && status != http.StatusFound && status != http.StatusSeeOther:
-		return Answered{err}
+		return Saying(cmp.Or(said, http.StatusText(status)), Answered{err})
 	default:
 		return err
 	}

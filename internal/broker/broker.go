@@ -126,6 +126,7 @@ func (b *Broker) Admit(ctx context.Context, call Call) (*Admitted, error) {
 		lane, granted = call.parent.lane, call.parent.uses
 	}
 	a := &Admitted{broker: b, call: call}
+	a.watch, _ = ctx.Value(watchKey{}).(func(string))
 	if slices.Contains(granted, call.Capability) {
 		a.capability = b.capabilities[call.Capability]
 	}
@@ -183,7 +184,9 @@ func (b *Broker) admit(ctx context.Context, a *Admitted, granted []string) error
 	}
 	input, paths, err := compiled.input.Admit(a.call.Input)
 	if err != nil {
-		return fmt.Errorf("invalid input: %w", err)
+		err = fmt.Errorf("invalid input: %w", err)
+		a.words = Words{Text: err.Error(), Invalid: true}
+		return err
 	}
 	a.call.Input, a.paths = input, paths
 	return b.constrain(ctx, a)

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -42,6 +43,9 @@ func (b *Broker) constrain(ctx context.Context, a *Admitted) error {
 	})
 	for _, c := range b.constraints {
 		denied, err := c.deny.Bool(ctx, vars)
+		if err != nil || denied {
+			a.words.Text = "denied by the rule: " + cmp.Or(c.description, c.name)
+		}
 		switch {
 		case err != nil:
 			return deny("constraint %q denies the call, since it can't be evaluated: %v", c.name, err)

@@ -26,6 +26,7 @@ func (a *Admitted) confine(ctx context.Context) error {
 	if a.broker.Workspace == nil {
 		for _, path := range a.paths {
 			if clean := filepath.Clean(path); !filepath.IsLocal(clean) || strings.HasPrefix(path, "~") || strings.HasPrefix(clean, "~") {
+				a.words.Text = fmt.Sprintf("denied: %q %v", path, shim.ErrOutside)
 				return deny("%q %v", path, shim.ErrOutside)
 			}
 		}
@@ -33,6 +34,7 @@ func (a *Admitted) confine(ctx context.Context) error {
 	}
 	err := a.broker.Workspace.Confine(ctx, a.paths)
 	if errors.Is(err, shim.ErrOutside) {
+		a.words.Text = "denied: " + err.Error()
 		return deny("%v", err)
 	}
 	return err

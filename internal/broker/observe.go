@@ -17,6 +17,7 @@ type failedCall struct {
 	*record.Failure
 	// unanswered is true if it failed for want of a binding that worked.
 	unanswered bool
+	words      Words
 }
 
 func (f *failedCall) Unwrap() error { return f.Failure }
@@ -44,7 +45,8 @@ func (a *Admitted) observe(v any, err error) (Answer, error) {
 	if err != nil {
 		failure := record.FailureOf(err, v1alpha1.ReasonStepFailed)
 		failure.Message = abridge(a.broker.Secrets.Mask(failure.Message))
-		err = &failedCall{Failure: failure, unanswered: len(a.faults) > len(o.FailedOver)}
+		a.words.Text = abridge(a.broker.Secrets.Mask(a.words.Text))
+		err = &failedCall{Failure: failure, unanswered: len(a.faults) > len(o.FailedOver), words: wordsFor(failure, a.words)}
 	}
 	a.broker.Record.Observe(o, a.call.Input, v, err)
 	a.broker.history.add(o, a.call.Input, v)

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,12 +28,16 @@ type Admitted struct {
 	began      time.Time
 	paths      []string
 	leave      func()
+	// watch is told of this call's progress. It may be nil.
+	watch func(text string)
 
 	// binding is the one being tried, and faults are those of the bindings that have not answered.
 	binding *v1alpha1.Binding
 	faults  []record.Fault
 	// doubt is true once a binding may have taken effect without saying so.
 	doubt bool
+	// words are for an agent, if the call fails.
+	words Words
 }
 
 // Do makes the call, through the first binding that answers, and observes it.
@@ -56,6 +61,7 @@ func (a *Admitted) Do(ctx context.Context) (Answer, error) {
 // try makes the call through one binding, and reports whether another may be tried.
 func (a *Admitted) try(ctx context.Context) (v any, next bool, err error) {
 	spec := &a.capability.Spec
+	a.words = Words{}
 	once := spec.Effect != v1alpha1.EffectRead && !spec.Idempotent
 	send, err := a.prepare(ctx, once)
 	if err != nil {
@@ -71,8 +77,10 @@ func (a *Admitted) try(ctx context.Context) (v any, next bool, err error) {
 		// Admit has compiled it.
 		compiled, _ := a.capability.compiled()
 		v, err = compiled.valueOf(bounded, a.binding.Name, reply, a.broker.Secrets.MaskValue)
+		a.words.Text = "the call was made, but its answer can't be read"
 		return v, false, err
 	}
+	a.words.Text = wordsOfSend(err)
 
 	drifted := adapter.Is[adapter.Drifted](err)
 	unsent := drifted || adapter.Is[adapter.NotSent](err)
@@ -115,7 +123,11 @@ func (a *Admitted) prepare(ctx context.Context, once bool) (adapter.Send, error)
 		Capability: &a.capability.Spec, Binding: a.binding, Input: a.call.Input, Vars: b.Vars.With(expr.Input, a.call.Input), Once: once, Run: a,
 	})
 	if adapter.Is[adapter.Unsafe](err) {
+		a.words.Text = "denied: " + cmp.Or(adapter.Words(err), "a value is empty, or has characters that it can't have here")
 		return nil, deny("%v", err)
+	}
+	if err != nil {
+		a.words.Text = "it can't be called with this input"
 	}
 	if err != nil || a.capability.Spec.Effect != v1alpha1.EffectWrite {
 		return send, err

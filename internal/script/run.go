@@ -108,6 +108,8 @@ func (r *run) log(line []byte) {
 	r.logged++
 	switch {
 	case r.Log == nil:
+	case r.logged <= maxLogLines && r.Verbatim:
+		r.Log(string(line))
 	case r.logged <= maxLogLines:
 		r.Log(value.Line(string(line), maxMessage))
 	case r.logged == maxLogLines+1:

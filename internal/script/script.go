@@ -30,6 +30,8 @@ type Program struct {
 	Admit        Admit
 	// Log takes each line of console.log. It may be nil.
 	Log func(line string)
+	// Verbatim gives Log the text as it was written, and not as one short line.
+	Verbatim bool
 }
 
 // Run returns what the script returns. If the script lets a call's error escape, the error wraps that one.

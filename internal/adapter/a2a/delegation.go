@@ -111,7 +111,7 @@ func (d *delegation) mark(ctx context.Context, delivery *remote.Delivery, err er
 	case errors.Is(said, a2a.ErrUnauthenticated):
 		return adapter.Declinedf("the agent of executor %q refused the credential: %w", d.endpoint.Executor, said)
 	default:
-		return adapter.Answeredf("the agent of executor %q refused the message: %w", d.endpoint.Executor, said)
+		return adapter.Saying(said.Error(), adapter.Answeredf("the agent of executor %q refused the message: %w", d.endpoint.Executor, said))
 	}
 }
 

@@ -31,7 +31,7 @@ func (d *delegation) outcome(ctx context.Context) (adapter.Reply, error) {
 		what = "failed"
 	}
 	said := cmp.Or(quotable(d.run, words(d.task.status.Message)), "it said no more")
-	return adapter.Reply{}, adapter.Answeredf("the agent of executor %q %s: %s", d.endpoint.Executor, what, said)
+	return adapter.Reply{}, adapter.Saying(said, adapter.Answeredf("the agent of executor %q %s: %s", d.endpoint.Executor, what, said))
 }
 
 // reply makes {text, data, files} of the artifacts, or else of the last message.

@@ -69,7 +69,7 @@ func (a *Adapter) run(ctx context.Context, c *command, okCodes []int32) (adapter
 	}
 	if !slices.Contains(okCodes, int32(exit.Code)) {
 		said := cmp.Or(strings.TrimSpace(stderr), strings.TrimSpace(stdout), "it printed nothing")
-		return adapter.Reply{}, adapter.Answeredf("%s exited with code %d: %s", c.args[0], exit.Code, said)
+		return adapter.Reply{}, adapter.Saying(strings.TrimPrefix(said, c.args[0]+": "), adapter.Answeredf("%s exited with code %d: %s", c.args[0], exit.Code, said))
 	}
 	return adapter.Reply{Whole: map[string]any{"exitCode": exit.Code, "stdout": stdout, "stderr": stderr}, Default: stdout}, nil
 }

@@ -76,7 +76,8 @@ func arguments(ctx context.Context, source string, vars *expr.Vars) ([]string, e
 	// A "--" before it is no proof: many programs hand what follows one to another program.
 	for _, arg := range args {
 		if strings.HasPrefix(arg, "-") && template[0].Expr != nil {
-			return nil, adapter.Unsafef(`%q begins with "-", so the command could take it for an option`, value.Line(arg, 80))
+			words := fmt.Sprintf(`%q begins with "-"`, value.Line(arg, 80))
+			return nil, adapter.Saying(words, adapter.Unsafef("%s, so the command could take it for an option", words))
 		}
 	}
 	return args, nil

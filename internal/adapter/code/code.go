@@ -4,6 +4,7 @@ package code
 import (
 	"context"
 	"errors"
+	"regexp"
 
 	"remit.dev/remit/internal/adapter"
 	"remit.dev/remit/internal/record"
@@ -25,8 +26,19 @@ func (Adapter) Prepare(_ context.Context, request *adapter.Request) (adapter.Sen
 		})
 		// The failure of a call that the script made is this call's too, and says itself what may be done.
 		if _, ofCall := errors.AsType[*record.Failure](err); err != nil && !ofCall && ctx.Err() == nil {
-			err = adapter.Answeredf("%w", err)
+			err = adapter.Saying(words(err), adapter.Answeredf("%w", err))
 		}
 		return adapter.Reply{Whole: v, Default: v}, err
 	}, nil
+}
+
+var thrown = regexp.MustCompile(`^(?:line \d+: )?Error: (.*)`)
+
+// words returns the message of an Error that the script threw on purpose. Any other failure is a fault of the
+// script, and may name what it uses.
+func words(err error) string {
+	if match := thrown.FindStringSubmatch(err.Error()); match != nil {
+		return match[1]
+	}
+	return ""
 }

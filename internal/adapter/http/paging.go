@@ -54,7 +54,8 @@ func (p *pager) send(ctx context.Context) (adapter.Reply, error) {
 		case seen[value.Digest(next.String())]:
 			return adapter.Reply{}, adapter.Answeredf("page %d leads back to a page that was read already", page)
 		case page >= int(cmp.Or(p.spec.MaxPages, defaultMaxPages)):
-			return adapter.Reply{}, adapter.Answeredf("the list has more than %d pages; narrow the request, or raise http.paging.maxPages", page)
+			return adapter.Reply{}, adapter.Saying("the list is too long; ask for less",
+				adapter.Answeredf("the list has more than %d pages; narrow the request, or raise http.paging.maxPages", page))
 		}
 		address = next
 	}

@@ -37,14 +37,14 @@ func (s *session) call(ctx context.Context, request *adapter.Request, arguments 
 			s.catalogue.changes.Add(1)
 			return adapter.Reply{}, adapter.Declinedf("tool %q: %w", name, refused)
 		}
-		err = adapter.Answeredf("tool %q: %w", name, refused)
+		err = adapter.Saying(unframed(refused.message), adapter.Answeredf("tool %q: %w", name, refused))
 	}
 	var r adapter.Reply
 	if err == nil {
 		r, err = reply(ctx, name, result, request.Run)
 	}
 	if question := s.question.Load(); question != earlier && adapter.Is[adapter.Answered](err) {
-		err = adapter.Answeredf("%w; its server had asked a question (%s); %s", err, *question, noAnswers)
+		err = adapter.Saying(adapter.Words(err), adapter.Answeredf("%w; its server had asked a question (%s); %s", err, *question, noAnswers))
 	}
 	return r, err
 }

@@ -37,7 +37,8 @@ func reply(ctx context.Context, tool string, result object, run adapter.Run) (ad
 	}
 	text := run.Mask(strings.Join(texts, "\n"))
 	if failed {
-		return adapter.Reply{}, adapter.Answeredf("tool %q failed: %s", tool, cmp.Or(text, value.Text(structured)))
+		said := cmp.Or(text, value.Text(structured))
+		return adapter.Reply{}, adapter.Saying(unframed(said), adapter.Answeredf("tool %q failed: %s", tool, said))
 	}
 	if len(files) > 0 && holds(structured, blocks) {
 		// It would bring the files back, as base64.

@@ -1,0 +1,180 @@
+// Package desk is the agent's side of the broker: it makes an agent's calls, runs its scripts, words their
+// outputs and errors, keeps what was not shown, and takes the result.
+package desk
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/broker"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/schema"
+	"remit.dev/remit/internal/value"
+	"remit.dev/remit/internal/view"
+)
+
+// Options say whom a desk serves.
+type Options struct {
+	Style view.Style
+	// Criterion is set for a reviewer, whose desk offers only Read capabilities and whose calls carry this name.
+	Criterion string
+}
+
+// Desk serves one agent. It is safe for concurrent use. The text of each of its errors is fit for the agent,
+// and each wraps a *record.Failure, which is for the task's status.
+type Desk struct {
+	broker  *broker.Broker
+	options Options
+	offered []*resolution.Capability
+	shelf   shelf
+	// unknown has the Writes that may or may not have taken effect.
+	unknown sync.Map
+
+	mu     sync.Mutex
+	result any
+	done   bool
+}
+
+// Output is what a call or a script gave.
+type Output struct {
+	Value any
+	// Text is the whole, as viewed.
+	Text string
+
+	// logs are a script's, with which Text begins.
+	logs string
+}
+
+// New returns a desk at a broker.
+func New(b *broker.Broker, options Options) *Desk {
+	d := &Desk{broker: b, options: options}
+	for _, name := range b.Resolution.Contract.Capabilities {
+		if c := b.Resolution.Capability(name); options.Criterion == "" || c.Spec.Effect == v1alpha1.EffectRead {
+			d.offered = append(d.offered, c)
+		}
+	}
+	return d
+}
+
+// Capabilities returns those that the desk offers, without its own.
+func (d *Desk) Capabilities() []*resolution.Capability { return slices.Clone(d.offered) }
+
+// find returns the capability of a name, or nil. A granted one hides the desk's own.
+func (d *Desk) find(name string) *resolution.Capability {
+	for _, list := range [][]*resolution.Capability{d.offered, Own} {
+		if i := slices.IndexFunc(list, func(c *resolution.Capability) bool { return c.Name == name }); i >= 0 {
+			return list[i]
+		}
+	}
+	return nil
+}
+
+// Call makes one call, to a capability or to one of the desk's own functions.
+func (d *Desk) Call(ctx context.Context, capability string, input map[string]any) (Output, error) {
+	do, err := d.admit(ctx, capability, input, d.options.Style)
+	if err != nil {
+		return Output{}, err
+	}
+	v, err := do(ctx)
+	if err != nil {
+		return Output{}, err
+	}
+	c := d.find(capability)
+	// A command's way to what is folded is to run it again, which is safe only for a Read.
+	folding := !slices.Contains(Own, c) && (d.options.Style != view.Command || c.Spec.Effect == v1alpha1.EffectRead)
+	return Output{Value: v, Text: d.show(ctx, v, c.Spec.View, folding)}, nil
+}
+
+func (d *Desk) show(ctx context.Context, v any, filter string, folding bool) string {
+	shown := view.Render(ctx, v, filter, folding)
+	if shown.Folded == "" || d.options.Style == view.Command {
+		return shown.Saying("--json has all")
+	}
+	return shown.Saying(d.reach(d.shelf.keep(v), false) + " has all")
+}
+
+// admit is script.Admit, with errors worded for a style.
+func (d *Desk) admit(ctx context.Context, name string, input map[string]any, style view.Style) (func(context.Context) (any, error), error) {
+	if _, done := d.Result(); done {
+		return nil, errDone
+	}
+	if input == nil {
+		input = map[string]any{}
+	}
+	c := d.find(name)
+	switch {
+	case slices.Contains(Own, c):
+		return d.admitOwn(c, input, style)
+	case c == nil && slices.Contains(d.broker.Resolution.Contract.Capabilities, name):
+		return nil, refusef(v1alpha1.ReasonDenied, "%s", d.missing(name, style))
+	}
+	identity := identify(c, input)
+	if _, repeated := d.unknown.Load(identity); repeated {
+		return nil, refusef(v1alpha1.ReasonDenied, "not sent: the same call may have taken effect already; check by reading, or report it")
+	}
+	admitted, err := d.broker.Admit(ctx, broker.Call{Capability: name, Input: input, Criterion: d.options.Criterion})
+	if err != nil {
+		return nil, d.word(err, name, style)
+	}
+	return func(ctx context.Context) (any, error) {
+		answer, err := admitted.Do(ctx)
+		if err == nil {
+			return answer.Value, nil
+		}
+		if identity != "" && record.FailureOf(err, "").Reason == v1alpha1.ReasonOutcomeUnknown {
+			d.unknown.Store(identity, true)
+		}
+		return nil, d.word(err, name, style)
+	}, nil
+}
+
+// identify returns the same text for the same Write, whether or not it spells out its defaults, and none for
+// any other call.
+func identify(c *resolution.Capability, input map[string]any) string {
+	if c == nil || c.Spec.Effect != v1alpha1.EffectWrite {
+		return ""
+	}
+	filled, err := admitInput(c, input)
+	if err != nil {
+		return ""
+	}
+	return c.Name + " " + value.Measure(filled).Digest
+}
+
+func admitInput(c *resolution.Capability, input map[string]any) (map[string]any, error) {
+	compiled, err := schema.Compile(c.Spec.Input)
+	if err != nil {
+		return nil, err
+	}
+	filled, _, err := compiled.Admit(input)
+	return filled, err
+}
+
+// Done takes the result, if it fits the contract's output schema. After it, calls are refused.
+func (d *Desk) Done(result any) error {
+	contract := &d.broker.Resolution.Contract
+	compiled, err := schema.Compile(contract.Output)
+	if err == nil {
+		_, err = compiled.Validate(result)
+	}
+	if err != nil {
+		return refusef(v1alpha1.ReasonInvalidResult, "invalid result: %v\nIt must be JSON of type %s", err, view.Result(contract))
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.done {
+		return errDone
+	}
+	d.result, d.done = result, true
+	return nil
+}
+
+// Result returns what Done took.
+func (d *Desk) Result() (result any, done bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.result, d.done
+}

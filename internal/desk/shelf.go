@@ -1,0 +1,95 @@
+package desk
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"remit.dev/remit/internal/value"
+	"remit.dev/remit/internal/view"
+)
+
+// The most that a shelf holds, in outputs and in bytes of JSON. The newest stays whatever its size.
+const maxKept, maxKeptBytes = 1000, 32 << 20
+
+// shelf holds the outputs of which an agent has been shown a part. The oldest make way.
+type shelf struct {
+	mu          sync.Mutex
+	items       []kept
+	last, bytes int
+}
+
+type kept struct {
+	n, bytes int
+	digest   string
+	value    any
+}
+
+// keep returns the number of a value, which is the same for as long as it is kept.
+func (s *shelf) keep(v any) int {
+	measured := value.Measure(v)
+	digest := value.Kind(v) + measured.Digest
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.items, func(k kept) bool { return k.digest == digest }); i >= 0 {
+		return s.items[i].n
+	}
+	s.last, s.bytes = s.last+1, s.bytes+measured.Bytes
+	s.items = append(s.items, kept{s.last, measured.Bytes, digest, v})
+	for len(s.items) > maxKept || len(s.items) > 1 && s.bytes > maxKeptBytes {
+		s.bytes -= s.items[0].bytes
+		s.items = slices.Delete(s.items, 0, 1)
+	}
+	return s.last
+}
+
+func (s *shelf) get(n int) (any, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.items, func(k kept) bool { return k.n == n }); i >= 0 {
+		return s.items[i].value, true
+	}
+	return nil, false
+}
+
+// Fit returns an output's text in about limit bytes. A longer one is kept, and the text is then its head, its
+// size and shape, and the way to the rest. Those words come even if they alone pass the limit.
+func (d *Desk) Fit(o Output, limit int) string {
+	if o.Text == "" {
+		return "(empty)"
+	}
+	if len(o.Text) <= limit {
+		return o.Text
+	}
+	v := o.Value
+	if v == nil {
+		v = o.Text
+	} else if o.logs != "" {
+		v = map[string]any{"logs": o.logs, "result": v}
+	}
+	notice := fmt.Sprintf("(cut from %s in %d lines; the whole, of type %s, is in %s)",
+		value.Size(len(o.Text)), strings.Count(strings.TrimSuffix(o.Text, "\n"), "\n")+1, view.Shape(v), d.reach(d.shelf.keep(v), true))
+	head := o.Text[:max(limit-len(notice)-len("…\n"), 0)]
+	if end := strings.LastIndexByte(head, '\n'); end > len(head)/2 {
+		return head[:end+1] + notice
+	}
+	if head == "" {
+		return notice
+	}
+	return strings.ToValidUTF8(head, "") + "…\n" + notice
+}
+
+// reach returns the call that gives a kept output.
+func (d *Desk) reach(n int, filtered bool) string {
+	switch {
+	case d.options.Style == view.Command:
+		return fmt.Sprintf("cap %s --n %d --jq FILTER", OutputName, n)
+	case !filtered:
+		return fmt.Sprintf("%s({n:%d})", OutputName, n)
+	case d.options.Style == view.Script:
+		return fmt.Sprintf("await %s({n:%d}), for a script to filter", OutputName, n)
+	default:
+		return fmt.Sprintf("%s({n:%d,jq:FILTER})", OutputName, n)
+	}
+}
