@@ -8,6 +8,9 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+
+	"remit.dev/remit/internal/export"
+	"remit.dev/remit/internal/export/bundle"
 )
 
 // The exit statuses other than success.
@@ -24,8 +27,14 @@ type failed struct{ error }
 
 func (f failed) Unwrap() error { return f.error }
 
-// Main runs a command, and returns its exit status.
+// Main runs a command, and returns its exit status. In an exported CLI the commands are that one's own.
 func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	if b, err := bundle.Own(); err != nil {
+		fmt.Fprintln(stderr, "error:", err)
+		return exitFailed
+	} else if b != nil {
+		return export.Main(ctx, b, args, stdin, stdout, stderr)
+	}
 	root := &cobra.Command{
 		Use:   "remit",
 		Short: "Run agent and automation tasks under a contract",
@@ -34,7 +43,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(validateCommand(), importCommand(), runCommand(), checkCommand(), recordCommand())
+	root.AddCommand(validateCommand(), importCommand(), runCommand(), checkCommand(), recordCommand(), exportCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -16,6 +16,7 @@ import (
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/health"
 	"remit.dev/remit/internal/manifest"
+	"remit.dev/remit/internal/resolver"
 	"remit.dev/remit/internal/secret"
 )
 
@@ -59,6 +60,11 @@ type catalogue struct {
 	namespace string
 	// here is true when the bindings are to run on this machine, and so need their Secrets and programs.
 	here bool
+}
+
+// Catalogue returns one namespace of the files, whatever this machine has or lacks.
+func (f *Files) Catalogue(namespace string) resolver.Catalogue {
+	return catalogue{Files: f, namespace: namespace}
 }
 
 func (c catalogue) Contract(name string) *v1alpha1.KnowledgeContract {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/run"
 	"remit.dev/remit/internal/secret"
@@ -34,17 +35,22 @@ func Host(dir string) shim.Local {
 	return host
 }
 
-// attempt binds the task, and gives each Executor a folder to run in: the workspace, or an empty one.
+// attempt binds the task, and places it.
 func (t *Task) attempt(sink record.Sink, options Options) (a *run.Attempt, cleanUp func() error, err error) {
 	header, problems := t.resolve()
 	if len(problems) > 0 {
 		return nil, nil, errors.New(problems.String())
 	}
-	r := header.Resolution
-	secrets, err := t.files.secretValues(t.Namespace, r.Secrets())
+	secrets, err := t.files.secretValues(t.Namespace, header.Resolution.Secrets())
 	if err != nil {
 		return nil, nil, err
 	}
+	return place(header, secrets, sink, options)
+}
+
+// place gives each Executor a folder to run in: the workspace, or an empty one.
+func place(header *record.Header, secrets secret.Values, sink record.Sink, options Options) (a *run.Attempt, cleanUp func() error, err error) {
+	r := header.Resolution
 	scratch, err := os.MkdirTemp("", "remit-")
 	if err != nil {
 		return nil, nil, err
@@ -67,6 +73,20 @@ func (t *Task) attempt(sink record.Sink, options Options) (a *run.Attempt, clean
 		a.Hosts[executor.Name] = empty
 		if executor.Spec.UsesWorkspace() {
 			a.Hosts[executor.Name], a.Workspace = files, files
+		}
+	}
+	if program := r.Harness(); program != nil {
+		host := empty
+		if program.Workspace != v1alpha1.WorkspaceNone {
+			host, a.Workspace = files.Local, files
+		}
+		if a.Harness, err = harnessPlace(host, scratch); err != nil {
+			return nil, nil, errors.Join(err, cleanUp())
+		}
+		cleanUp = func() error {
+			// The harness has closed it, unless the run ended before that started.
+			_ = a.Harness.Listener.Close()
+			return remove(scratch)
 		}
 	}
 	if options.Workspace == "" && r.UsesWorkspace() {

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"math"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/broker"
 	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/run"
+	"remit.dev/remit/internal/secret"
 )
 
 // Session is a contract's broker, held open for a caller that picks the calls itself. It keeps no record.
@@ -21,18 +24,41 @@ type Session struct {
 
 // Open binds a contract's capabilities. Its constraints hold, and its budget of calls if it sets one.
 func (f *Files) Open(ctx context.Context, namespace string, contract *v1alpha1.KnowledgeContractSpec, options Options) (*Session, error) {
+	return f.open(ctx, namespace, contract, nil, options)
+}
+
+func (f *Files) open(ctx context.Context, namespace string, contract *v1alpha1.KnowledgeContractSpec, input *apiextensionsv1.JSON, options Options) (*Session, error) {
 	spec := *contract
+	// The caller takes the agent's place, so the session needs neither a Model nor a harness.
+	spec.Plan.Agent = nil
+	// The caller takes the agent's place, so no Model is needed.
+	spec.Plan.Agent = nil
 	if spec.Budget.Calls == 0 {
 		spec.Budget.Calls = math.MaxInt32
 	}
 	task := f.newTask(&v1alpha1.AgentTask{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "session-"}, Spec: v1alpha1.AgentTaskSpec{Contract: &spec},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "session-"}, Spec: v1alpha1.AgentTaskSpec{Contract: &spec, Input: input},
 	})
 	attempt, cleanUp, err := task.attempt(passing(options.Entry), options)
 	if err != nil {
 		return nil, err
 	}
+	return openSession(ctx, attempt, cleanUp)
+}
+
+// OpenFrozen is Open for a Resolution that was made earlier, and credentials that are not in any files.
+func OpenFrozen(ctx context.Context, header *record.Header, secrets secret.Values, options Options) (*Session, error) {
+	attempt, cleanUp, err := place(header, secrets, passing(options.Entry), options)
+	if err != nil {
+		return nil, err
+	}
+	return openSession(ctx, attempt, cleanUp)
+}
+
+func openSession(ctx context.Context, attempt *run.Attempt, cleanUp func() error) (_ *Session, err error) {
 	attempt.Record.Unbounded = true
+	// Nothing is judged, so no calls need be remembered for criteria.
+	attempt.Header.Resolution.Contract.SuccessCriteria = nil
 	s := &Session{cleanUp: cleanUp}
 	if s.Broker, s.closeTools, err = attempt.Open(ctx); err != nil {
 		return nil, errors.Join(err, cleanUp())

@@ -1,7 +1,7 @@
 // Package alias makes the program that imports it act as cap when it is started under that name, so that
 // `remit` is all that a machine needs.
 //
-// It does so while packages are initialised, and imports only cap, so that it comes before most of the others.
+// It does so while packages are initialised, and imports little, so that it comes before most of the others.
 package alias
 
 import (
@@ -10,13 +10,17 @@ import (
 	"strings"
 
 	"remit.dev/remit/internal/cap"
+	"remit.dev/remit/internal/export/bundle"
 )
 
 const windowsSuffix = ".exe"
 
 func init() {
 	if len(os.Args) > 0 && strings.TrimSuffix(filepath.Base(os.Args[0]), windowsSuffix) == cap.Name {
-		os.Exit(cap.InTask())
+		// An exported CLI is itself under any name.
+		if b, err := bundle.Own(); b == nil && err == nil {
+			os.Exit(cap.InTask())
+		}
 	}
 }
 
