@@ -89,6 +89,9 @@ func describe(e record.Entry, outline *record.Outline) string {
 		for _, b := range e.Header.Resolution.Chosen() {
 			text += detail(b.Capability, fmt.Sprintf("%s (%s): %s", b.Binding, b.Mechanism, b.Reason))
 		}
+		if r := e.Header.Resolution; len(r.Models) > 0 {
+			text += detail("model", r.Models[0].Name+": "+r.ModelReason)
+		}
 		return text + detail("input", compact(e.Header.Task.Input))
 	case e.Start != nil:
 		return fmt.Sprintf("attempt %d started in pod %s", e.Start.Attempt, e.Start.Pod)
@@ -100,6 +103,8 @@ func describe(e record.Entry, outline *record.Outline) string {
 		return fmt.Sprintf("call %d is about to write: %s through %s", e.Intent.Seq, e.Intent.Capability, e.Intent.Binding) + detail("input", datum(e.Intent.Input))
 	case e.Observation != nil:
 		return observation(e.Observation)
+	case e.Turn != nil:
+		return describeTurn(e.Turn, outline.Spent.Turns)
 	case e.File != nil:
 		return "file " + describeFile(e.File.File)
 	case e.Result != nil:
@@ -113,6 +118,22 @@ func describe(e record.Entry, outline *record.Outline) string {
 		return fmt.Sprintf("%s: %s", failure.Reason, failure.Message)
 	}
 	return string(v1alpha1.PhaseSucceeded)
+}
+
+// describeTurn is given the number of answers so far.
+func describeTurn(turn *record.Turn, answers int32) string {
+	if turn.Fault != "" {
+		return fmt.Sprintf("model %s gave no answer, after %s", turn.Model, turn.Duration.Duration) + detail("why", turn.Fault)
+	}
+	used := describeTokens(turn.Tokens)
+	if turn.Estimated {
+		used += ", estimated"
+	}
+	text := fmt.Sprintf("turn %d by %s, in %s", answers, turn.Model, turn.Duration.Duration) + detail("tokens", used)
+	if turn.Cost > 0 {
+		text += detail("cost", status.Cost(turn.Cost))
+	}
+	return text + detail("said", turn.Said)
 }
 
 func observation(o *record.Observation) string {

@@ -24,6 +24,9 @@ func printTask(w io.Writer, task *v1alpha1.AgentTask, follows bool) error {
 	table(&text, "CAPABILITY\tBINDING\tMECHANISM\tWHY", s.Bindings, func(b v1alpha1.ChosenBinding) string {
 		return fmt.Sprintf("%s\t%s\t%s\t%s", b.Capability, b.Binding, b.Mechanism, b.Reason)
 	})
+	if s.Model != nil {
+		table(&text, "MODEL\tWHY", []*v1alpha1.ChosenModel{s.Model}, func(m *v1alpha1.ChosenModel) string { return m.Name + "\t" + m.Reason })
+	}
 	table(&text, "SEQ\tSTEP\tCAPABILITY\tBINDING\tOUTCOME\tTIME\tSUMMARY", s.Observations, func(o v1alpha1.Observation) string {
 		return fmt.Sprintf("%d\t%s\t%s\t%s\t%s\t%s\t%s",
 			o.Seq, caller(o), o.Capability, strings.Join(append(o.FailedOver, cmp.Or(o.Binding, "-")), " > "), o.Outcome, o.Duration.Duration, value.Line(o.Summary, 60))
@@ -31,6 +34,11 @@ func printTask(w io.Writer, task *v1alpha1.AgentTask, follows bool) error {
 	table(&text, "CRITERION\tVERDICT", s.Criteria, func(c v1alpha1.CriterionStatus) string {
 		return c.Name + "\t" + verdict(c)
 	})
+	if s.Usage != nil && s.Usage.Turns > 0 {
+		table(&text, "TURNS\tTOKENS\tCOST", []*v1alpha1.Usage{s.Usage}, func(u *v1alpha1.Usage) string {
+			return fmt.Sprintf("%d\t%s\t%s", u.Turns, describeTokens(u.Tokens), cmp.Or(u.Cost, "-"))
+		})
+	}
 	table(&text, "FILE", s.Files, describeFile)
 	if s.Result != nil {
 		var result bytes.Buffer
@@ -56,6 +64,10 @@ func table[T any](text *strings.Builder, heading string, rows []T, cells func(T)
 	}
 	columns.Flush()
 	text.WriteString("\n")
+}
+
+func describeTokens(t v1alpha1.Tokens) string {
+	return fmt.Sprintf("%d read (%d from a cache), %d written", t.InputTokens, t.CacheReadTokens, t.OutputTokens)
 }
 
 func caller(o v1alpha1.Observation) string {

@@ -10,17 +10,30 @@ import (
 	"remit.dev/remit/internal/broker"
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/schema"
 	"remit.dev/remit/internal/value"
+	"remit.dev/remit/internal/view"
 )
 
-// Run follows a contract's plan, and returns a result that matches its output schema.
-func Run(ctx context.Context, contract *v1alpha1.KnowledgeContractSpec, b *broker.Broker) (any, error) {
-	follow := resultOfSteps
-	if contract.Plan.Script != "" {
-		follow = resultOfScript
+// Agent picks calls by itself: the built-in Loop, or a harness.
+type Agent interface {
+	// Make tells it a message, and returns its result.
+	Make(ctx context.Context, message string) (any, error)
+}
+
+// Run follows a contract's plan, or has an agent do the task if there is one. It returns a result that
+// matches the contract's output schema.
+func Run(ctx context.Context, task *resolution.Task, b *broker.Broker, agent Agent) (result any, err error) {
+	contract := &b.Resolution.Contract
+	switch {
+	case agent != nil:
+		result, err = agent.Make(ctx, view.Task(task))
+	case contract.Plan.Script != "":
+		result, err = resultOfScript(ctx, contract, b)
+	default:
+		result, err = resultOfSteps(ctx, contract, b)
 	}
-	result, err := follow(ctx, contract, b)
 	if err == nil {
 		// A code binding can catch the refusal of a call past the budget, and must not earn a verdict by that.
 		err = b.Exhausted()

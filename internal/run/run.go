@@ -11,6 +11,8 @@ import (
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/broker"
 	"remit.dev/remit/internal/expr"
+	"remit.dev/remit/internal/harness"
+	"remit.dev/remit/internal/model"
 	"remit.dev/remit/internal/plan"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/remote"
@@ -39,6 +41,8 @@ type Attempt struct {
 
 	// Hosts has the place where each Executor's processes run, by name.
 	Hosts map[string]shim.Host
+	// Harness is where the program that is the agent runs. It is nil if there is none.
+	Harness *harness.Place
 	// Limited is true where containers' memory limits are enforced.
 	Limited bool
 	// Workspace holds the task's files. It is nil if no Executor sees them.
@@ -74,7 +78,7 @@ func (a *Attempt) run(ctx context.Context) error {
 	}
 	defer closeTools()
 	contract := &a.Header.Resolution.Contract
-	result, err := plan.Run(ctx, contract, b)
+	result, err := a.work(ctx, b)
 	if err != nil {
 		return err
 	}
@@ -85,6 +89,29 @@ func (a *Attempt) run(ctx context.Context) error {
 		return err
 	}
 	return validation.Run(ctx, contract.SuccessCriteria, result, b)
+}
+
+// work returns the result of the plan. No agent outlives it.
+func (a *Attempt) work(ctx context.Context, b *broker.Broker) (any, error) {
+	r := a.Header.Resolution
+	models, err := model.Open(r, a.Secrets, a.ClusterCA, a.Record, a.Spent, a.Permit)
+	if err != nil {
+		return nil, err
+	}
+	defer models.Close()
+
+	var agent plan.Agent
+	if a.Harness != nil {
+		program, err := harness.Open(ctx, harness.Config{Place: a.Harness, Broker: b, Models: models})
+		if err != nil {
+			return nil, err
+		}
+		defer program.Close()
+		agent = program
+	} else if r.Contract.Plan.Agent != nil {
+		agent = plan.NewLoop(b, models)
+	}
+	return plan.Run(ctx, &a.Header.Task, b, agent)
 }
 
 // Open checks out the workspace and returns the attempt's broker, for a caller that picks the calls itself.

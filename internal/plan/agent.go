@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/broker"
+	"remit.dev/remit/internal/desk"
+	"remit.dev/remit/internal/model"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/value"
+	"remit.dev/remit/internal/view"
+)
+
+const (
+	// One output may take this share of what the model can read, within these bounds, in bytes.
+	outputShare             = 6
+	leastOutput, mostOutput = 600, 24 << 10
+	// foldedOutput is what remains of an old output.
+	foldedOutput = 300
+)
+
+// Loop is the built-in agent: it asks a model, makes the calls that the model wants, and asks again.
+type Loop struct {
+	broker       *broker.Broker
+	desk         *desk.Desk
+	tools        *toolbox
+	conversation *model.Conversation
+	// typed is true if the result is JSON of a schema, rather than any text.
+	typed bool
+	// shown are the outputs that can still be folded, oldest first.
+	shown []shown
+}
+
+type shown struct {
+	call   *model.Call
+	output desk.Output
+}
+
+// NewLoop returns the agent of a contract whose plan is an agent without a harness.
+func NewLoop(b *broker.Broker, models *model.Models) *Loop {
+	contract := &b.Resolution.Contract
+	style := view.StyleOf(contract)
+	l := &Loop{broker: b, desk: desk.New(b, desk.Options{Style: style}), typed: contract.Output != nil}
+	l.tools = newToolbox(l.desk, style)
+	l.conversation = models.Converse(view.Brief(b.Resolution, style), l.tools.offered, l.fold)
+	return l
+}
+
+// Make tells the model a message, and works until there is a result.
+func (l *Loop) Make(ctx context.Context, message string) (any, error) {
+	l.conversation.Tell(message)
+	for c := newConduct(); ; {
+		answer, err := l.conversation.Ask(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if len(answer.Calls) > 0 {
+			err = l.callAll(ctx, answer.Calls, c)
+		} else {
+			err = l.conclude(answer, c)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if result, done := l.desk.Result(); done {
+			return l.broker.Secrets.MaskValue(result), nil
+		}
+		if failure := c.endTurn(); failure != nil {
+			return nil, fmt.Errorf("model %q %w", l.conversation.Model().Name, failure)
+		}
+	}
+}
+
+// conclude takes an answer without calls as the result, or tells the model why it is none.
+func (l *Loop) conclude(answer *model.Answer, c *conduct) error {
+	switch text := strings.TrimSpace(answer.Text); {
+	case answer.Refused:
+		return record.Failf(v1alpha1.ReasonAgentFailed, "model %q declined the task: %s", l.conversation.Model().Name, cmp.Or(text, "it gave no reason"))
+	case answer.CutOff:
+		c.note(cutOff, "")
+		l.conversation.Tell("Your answer was cut off at the output limit, and nothing in it was run. Write less at a time.")
+	case text == "":
+		c.note(empty, "")
+		l.conversation.Tell("Your answer was empty. Use a tool, or give the result.")
+	default:
+		if err := l.desk.Done(l.resultOf(text)); err != nil {
+			c.note(invalid, err.Error())
+			l.conversation.Tell(fmt.Sprintf("%v\nAnswer with the result alone, as JSON.", err))
+		}
+	}
+	return nil
+}
+
+var fenced = regexp.MustCompile("(?s)```[a-zA-Z]*[ \t\r]*\n(.*?)\n\\s*```")
+
+// resultOf reads a typed result as JSON, bare or in the last code fence. Any other text is a string.
+func (l *Loop) resultOf(text string) any {
+	if !l.typed || value.ObjectOf(l.broker.Resolution.Contract.Output)["type"] == "string" && text[0] != '"' {
+		return text
+	}
+	v, err := value.DecodeText(text)
+	if fences := fenced.FindAllStringSubmatch(text, -1); err != nil && fences != nil {
+		v, err = value.DecodeText(fences[len(fences)-1][1])
+	}
+	if err != nil {
+		return text
+	}
+	return v
+}
+
+// callAll makes an answer's calls in their order, since a later one may rely on an earlier.
+func (l *Loop) callAll(ctx context.Context, calls []*model.Call, c *conduct) error {
+	limit := max(min(l.conversation.Room()/max(outputShare, 3*len(calls)), mostOutput), leastOutput)
+	for _, call := range calls {
+		if _, done := l.desk.Result(); done {
+			call.Result, call.Failed = "Not run: the result is already handed in.", true
+			continue
+		}
+		run, err := l.tools.prepare(call)
+		if err != nil {
+			call.Result, call.Failed = err.Error(), true
+			c.note(malformed, err.Error())
+			continue
+		}
+		output, err := run(ctx)
+		if ended := cmp.Or(context.Cause(ctx), l.broker.Exhausted()); ended != nil {
+			return ended
+		}
+		if err != nil {
+			output, call.Failed = desk.Output{Value: err.Error(), Text: "Error: " + err.Error()}, true
+		}
+		if call.Result = l.desk.Fit(output, limit); strings.TrimSpace(call.Result) == "" {
+			// Anthropic refuses a block of white space.
+			call.Result = "(blank)"
+		}
+		if len(call.Result) > 2*foldedOutput {
+			l.shown = append(l.shown, shown{call, output})
+		}
+		if c.repeats(call, output.Text) {
+			call.Result += "\nYou have made this call before, with the same outcome. Do something else, or give the result."
+		}
+	}
+	return nil
+}
+
+// fold shortens outputs, oldest first, until so many bytes are saved. The desk keeps each one whole. The
+// latest has not been read yet, so it goes only if nothing else can.
+func (l *Loop) fold(bytes int) {
+	for saved := 0; saved < bytes && (len(l.shown) > 1 || len(l.shown) == 1 && saved == 0); {
+		old := l.shown[0]
+		folded := l.desk.Fit(old.output, foldedOutput)
+		saved += len(old.call.Result) - len(folded)
+		old.call.Result, l.shown[0], l.shown = folded, shown{}, l.shown[1:]
+	}
+}

@@ -1,0 +1,109 @@
+package plan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"remit.dev/remit/internal/desk"
+	"remit.dev/remit/internal/model"
+	"remit.dev/remit/internal/suggest"
+	"remit.dev/remit/internal/value"
+	"remit.dev/remit/internal/view"
+)
+
+const (
+	scriptTool, scriptField = "run", "js"
+	// maxToolName is OpenAI's limit, which is the lower.
+	maxToolName = 64
+)
+
+// toolbox is the tools that a model is offered, and what each one does.
+type toolbox struct {
+	desk    *desk.Desk
+	offered []model.Tool
+	// functions has the capability, or the desk's own function, behind each tool. The script's tool has none.
+	functions map[string]string
+}
+
+func newToolbox(d *desk.Desk, style view.Style) *toolbox {
+	t := &toolbox{desk: d, functions: map[string]string{}}
+	if style == view.Script {
+		t.functions[scriptTool] = ""
+		t.offered = []model.Tool{{Name: scriptTool, Description: "Run JavaScript", Schema: map[string]any{
+			"type": "object", "properties": map[string]any{scriptField: map[string]any{"type": "string"}}, "required": []any{scriptField},
+		}}}
+		return t
+	}
+	for _, c := range slices.Concat(d.Capabilities(), desk.Own) {
+		name := t.nameOf(c.Name)
+		if _, hidden := t.functions[name]; hidden {
+			continue
+		}
+		t.functions[name] = c.Name
+		t.offered = append(t.offered, model.Tool{
+			Name: name, Description: strings.TrimSpace(c.Spec.Description + " " + c.Spec.WhenToUse), Schema: toolSchema(value.ObjectOf(c.Spec.Input)),
+		})
+	}
+	return t
+}
+
+// nameOf returns a name that both APIs take. No capability's name has an underscore, so only long ones can clash.
+func (t *toolbox) nameOf(capability string) string {
+	name := strings.ReplaceAll(capability, ".", "_")
+	if len(name) <= maxToolName {
+		return name
+	}
+	suffix := fmt.Sprintf("__%d", len(t.offered))
+	return name[:maxToolName-len(suffix)] + suffix
+}
+
+// toolSchema leaves out what the APIs refuse at the top of a schema. The broker still holds a call to all of it.
+func toolSchema(input map[string]any) map[string]any {
+	schema, properties := map[string]any{}, map[string]any{}
+	for _, keyword := range []string{"oneOf", "anyOf", "allOf"} {
+		branches, _ := input[keyword].([]any)
+		for _, branch := range branches {
+			object, _ := branch.(map[string]any)
+			fields, _ := object["properties"].(map[string]any)
+			maps.Copy(properties, fields)
+		}
+	}
+	fields, _ := input["properties"].(map[string]any)
+	maps.Copy(properties, fields)
+	for keyword, v := range input {
+		if !slices.Contains([]string{"oneOf", "anyOf", "allOf", "not", "enum", "const", "$schema"}, keyword) {
+			schema[keyword] = v
+		}
+	}
+	schema["type"], schema["properties"] = "object", properties
+	return schema
+}
+
+// prepare returns the work that a call stands for, or how to correct a malformed one.
+func (t *toolbox) prepare(call *model.Call) (func(context.Context) (desk.Output, error), error) {
+	function, known := t.functions[call.Name]
+	if !known && slices.Contains(slices.Collect(maps.Values(t.functions)), call.Name) {
+		// Errors and the brief use capabilities' own names, and small models copy them.
+		function, known = call.Name, call.Name != ""
+	}
+	source, _ := call.Arguments[scriptField].(string)
+	switch {
+	case !known && len(t.offered) == 1:
+		return nil, fmt.Errorf("there is no tool %q; call functions in JavaScript, with the tool %q", value.Line(call.Name, maxToolName), scriptTool)
+	case !known:
+		name := value.Line(call.Name, maxToolName)
+		return nil, fmt.Errorf("there is no tool %q%s", name, suggest.Hint(name, slices.Sorted(maps.Keys(t.functions))))
+	case call.Arguments == nil:
+		return nil, errors.New("the arguments are not a JSON object; nothing was run")
+	case function != "":
+		return func(ctx context.Context) (desk.Output, error) { return t.desk.Call(ctx, function, call.Arguments) }, nil
+	case source == "":
+		return nil, fmt.Errorf("give the JavaScript as a string, in %q", scriptField)
+	default:
+		return func(ctx context.Context) (desk.Output, error) { return t.desk.Script(ctx, source) }, nil
+	}
+}
