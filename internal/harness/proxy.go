@@ -3,11 +3,11 @@ package harness
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/model"
@@ -25,13 +25,16 @@ const (
 // Proxy lets a harness use the task's Models within the task's budget, and without their credentials.
 // It does not check who calls.
 func Proxy(models *model.Models) http.Handler {
-	return &proxy{models: models, floor: make(chan struct{}, 1)}
+	return &proxy{models: models, floor: make(chan struct{}, 1), completionTokens: map[*model.Model]bool{}}
 }
 
 type proxy struct {
 	models *model.Models
 	// floor admits one request at a time, so that each is allowed only what those before it have left.
 	floor chan struct{}
+	// completionTokens holds the Models whose servers have asked for max_completion_tokens. The others get max_tokens,
+	// since a server that does not know the newer name would write without a limit.
+	completionTokens map[*model.Model]bool
 }
 
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -64,7 +67,13 @@ func (p *proxy) serve(w http.ResponseWriter, r *http.Request, route *route) *ref
 	refused = refusef(http.StatusBadRequest, "this task has no Model whose api is %s", route.api)
 	candidates := slices.DeleteFunc(slices.Clone(p.models.Each()), func(m *model.Model) bool { return m.Spec.API != route.api })
 	for i, candidate := range candidates {
-		if refused = p.try(r.Context(), w, request, candidate, i == len(candidates)-1); refused == nil || !refused.next || r.Context().Err() != nil {
+		last := i == len(candidates)-1
+		refused = p.try(r.Context(), w, request, candidate, last)
+		if refused != nil && route == chatRoute && !p.completionTokens[candidate] && strings.Contains(refused.body, "'max_completion_tokens' instead") {
+			p.completionTokens[candidate] = true
+			refused = p.try(r.Context(), w, request, candidate, last)
+		}
+		if refused == nil || !refused.next || r.Context().Err() != nil {
 			break
 		}
 	}
@@ -83,7 +92,8 @@ func (p *proxy) try(ctx context.Context, w http.ResponseWriter, request *modelRe
 	defer cancel()
 	// While another Model is left, a busy one is not waited for.
 	ctx, delivery := remote.Deliver(ctx, !last)
-	body, limit := request.bodyFor(m.Spec.Model, limit)
+	limit = min(limit, request.limit)
+	body := request.bodyFor(m.Spec.Model, limit, p.completionTokens[m])
 	outgoing, err := request.to(ctx, m.Endpoint.URL, bytes.NewReader(body))
 	if err != nil {
 		return refusef(http.StatusBadRequest, "%v", err)
@@ -135,12 +145,10 @@ func (p *proxy) refusalOf(m *model.Model, response *http.Response) *refusal {
 	return refused
 }
 
-var errTooLarge = errors.New("it is too large")
-
 func readAtMost(r io.Reader, limit int64) ([]byte, error) {
 	body, err := io.ReadAll(io.LimitReader(r, limit+1))
 	if int64(len(body)) > limit {
-		return nil, fmt.Errorf("%w: the limit is %d bytes", errTooLarge, limit)
+		return nil, fmt.Errorf("the body has more than %d bytes", limit)
 	}
 	return body, err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"math"
 	"net/http"
 	"net/url"
 	"slices"
@@ -25,8 +26,8 @@ type modelRequest struct {
 	beta   bool
 	// fields stay as they were written, since the order of a schema's properties steers a model.
 	fields map[string]json.RawMessage
-	// limits are the harness's own bounds on the answer, by field.
-	limits map[string]int64
+	// limit is the harness's own bound on the answer.
+	limit int64
 	// size is that of the fields in bytes, with each picture or file at a flat rate.
 	size int
 }
@@ -36,7 +37,7 @@ func readModelRequest(w http.ResponseWriter, r *http.Request, route *route) (*mo
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
 		return nil, refusef(http.StatusRequestEntityTooLarge, "the request has more than %d bytes", maxModelBody)
 	}
-	request := &modelRequest{route: route, header: r.Header, beta: r.URL.Query().Get("beta") == "true", limits: map[string]int64{}}
+	request := &modelRequest{route: route, header: r.Header, beta: r.URL.Query().Get("beta") == "true", limit: math.MaxInt64}
 	if err != nil || json.Unmarshal(body, &request.fields) != nil || request.fields == nil {
 		return nil, refusef(http.StatusBadRequest, "the request must be one JSON object, not compressed")
 	}
@@ -68,7 +69,7 @@ func (q *modelRequest) admit(name string, value gjson.Result) *refusal {
 		if err != nil || limit < 1 {
 			return refusef(http.StatusBadRequest, "%s: must be a whole number above 0", name)
 		}
-		q.limits[name] = limit
+		q.limit = min(q.limit, limit)
 	}
 	delete(q.fields, name)
 	return nil
@@ -84,31 +85,30 @@ func (q *modelRequest) inputTokens() int64 {
 
 func (q *modelRequest) streams() bool { return string(q.fields["stream"]) == "true" }
 
-// bodyFor returns the request as one Model gets it, and the most that the answer can then have.
-func (q *modelRequest) bodyFor(model string, limit int64) ([]byte, int64) {
+// bodyFor returns the request as one Model gets it.
+func (q *modelRequest) bodyFor(model string, limit int64, completionTokens bool) []byte {
 	fields := maps.Clone(q.fields)
 	fields["model"], _ = json.Marshal(model)
-	for _, asked := range q.limits {
-		limit = min(limit, asked)
-	}
+	most := strconv.AppendInt(nil, limit, 10)
 	switch q.route {
 	case messagesRoute:
+		fields["max_tokens"] = most
 		fitThinking(fields, limit)
 	case chatRoute:
+		if completionTokens {
+			fields["max_completion_tokens"] = most
+		} else {
+			fields["max_tokens"] = most
+		}
 		if q.streams() {
 			fields["stream_options"] = json.RawMessage(`{"include_usage":true}`)
 		}
 	case responsesRoute:
-		fields["store"] = json.RawMessage("false")
-	}
-	for i, name := range q.route.limits {
-		if q.limits[name] > 0 || i == 0 && len(q.limits) == 0 {
-			fields[name] = strconv.AppendInt(nil, limit, 10)
-		}
+		fields["max_output_tokens"], fields["store"] = most, json.RawMessage("false")
 	}
 	// Every value has been parsed as JSON.
 	body, _ := json.Marshal(fields)
-	return body, limit
+	return body
 }
 
 // fitThinking keeps the budget for thinking under a limit that may have been lowered, as Messages requires.

@@ -19,7 +19,7 @@ type route struct {
 	passed []string
 	// refused are the fields without which a request would mean something else.
 	refused []string
-	// limits are the fields that bound the answer. The first is set if the request has none.
+	// limits are the fields that bound the answer.
 	limits  []string
 	headers []string
 	// tools matches the types of the tools that the harness runs itself.
