@@ -1,0 +1,158 @@
+// Package harness serves a program that is the agent: it starts it, answers its cap commands, stands between
+// it and its Models, and takes its result.
+package harness
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+	"sync"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/broker"
+	"remit.dev/remit/internal/cap"
+	"remit.dev/remit/internal/desk"
+	"remit.dev/remit/internal/model"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/shim"
+	"remit.dev/remit/internal/value"
+	"remit.dev/remit/internal/view"
+)
+
+// grace is how long a program has to exit once it has handed in its result.
+const grace = 3 * time.Second
+
+var errGraceOver = errors.New("the program did not exit after it handed in its result")
+
+// Place is where the program runs.
+type Place struct {
+	// Host runs it, with cap on its PATH.
+	Host shim.Host
+	// Command, if it is set, replaces the contract's.
+	Command []string
+	// Listener takes the requests of cap and those to the model proxy.
+	Listener net.Listener
+	// URL is the http:// address at which the program reaches Listener.
+	URL string
+	// Dir is a folder outside the workspace, as the program sees it, and Put writes a file into it.
+	Dir string
+	Put func(ctx context.Context, name string, content io.Reader) error
+}
+
+// Config is what a Harness works with.
+type Config struct {
+	Place  *Place
+	Broker *broker.Broker
+	// Models may be nil if the task has none.
+	Models *model.Models
+}
+
+// Harness is the program of one attempt.
+type Harness struct {
+	Config
+	desk   *desk.Desk
+	server *server
+	brief  string
+}
+
+// Open puts the contract's files in place and listens. Every request is refused except during Make.
+func Open(ctx context.Context, config Config) (*Harness, error) {
+	b := config.Broker
+	manual := ManualOf(b.Resolution, cap.Name)
+	contract, err := json.Marshal(manual)
+	if err == nil {
+		err = config.Place.Put(ctx, contractFile, bytes.NewReader(contract))
+	}
+	if err == nil {
+		err = config.Place.Put(ctx, skillFile, strings.NewReader(Skill(manual)))
+	}
+	if err != nil {
+		return nil, failure(fmt.Errorf("writing the contract's files: %w", err))
+	}
+	h := &Harness{Config: config, desk: desk.New(b, desk.Options{Style: view.Command}), brief: manual.Brief}
+	h.server = &server{key: "remit-" + rand.Text(), backend: Backend(h.desk)}
+	b.Secrets.Hide(h.server.key)
+	if len(b.Resolution.Models) > 0 {
+		h.server.proxy = Proxy(config.Models)
+	}
+	h.server.serve(config.Place.Listener)
+	return h, nil
+}
+
+// Close stops listening.
+func (h *Harness) Close() {
+	// It can only report that the listener was closed before.
+	_ = h.server.http.Close()
+}
+
+func failure(err error) error {
+	return record.FailureOf(fmt.Errorf("plan.agent.container: %w", err), v1alpha1.ReasonAgentFailed)
+}
+
+// Make runs the program once, with the brief and a message on its standard input, and returns its result.
+// By then its process group has been killed, and no request of its is in flight.
+func (h *Harness) Make(ctx context.Context, message string) (any, error) {
+	command, err := h.command()
+	if err != nil {
+		return nil, failure(err)
+	}
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	startGrace := sync.OnceFunc(func() { time.AfterFunc(grace, func() { stop(errGraceOver) }) })
+	shut := h.server.open(running, func() {
+		if err := h.exhausted(); err != nil {
+			stop(err)
+		} else if _, done := h.desk.Result(); done {
+			startGrace()
+		}
+	})
+	ended, err := h.run(running, command, strings.TrimRight(h.brief, "\n")+"\n\n"+message+"\n")
+	shut()
+
+	if err := cmp.Or(context.Cause(ctx), h.exhausted()); err != nil {
+		return nil, err
+	}
+	if result, done := h.desk.Result(); done {
+		return h.Broker.Secrets.MaskValue(result), nil
+	}
+	if err != nil {
+		return nil, failure(err)
+	}
+	return h.resultOf(ended)
+}
+
+// exhausted returns the budget that ends the run. A model's does not once the result is in, since a harness
+// asks for one more turn just to say goodbye.
+func (h *Harness) exhausted() error {
+	err := h.Broker.Exhausted()
+	if _, done := h.desk.Result(); err == nil && !done && h.server.proxy != nil {
+		return h.Models.Exhausted()
+	}
+	return err
+}
+
+// resultOf judges a program that has ended without cap done.
+func (h *Harness) resultOf(ended *ending) (any, error) {
+	var problem string
+	switch {
+	case ended.exit.Signal != "":
+		problem = fmt.Sprintf("ended with exit code %d (%s)", ended.exit.Code, ended.exit.Signal)
+	case ended.exit.Code != 0:
+		problem = fmt.Sprintf("ended with exit code %d", ended.exit.Code)
+	case h.Broker.Resolution.Contract.Output != nil:
+		problem = "ended with exit code 0, but handed in no result with `cap done`"
+	case ended.stdout.cut:
+		problem = fmt.Sprintf("handed in no result with `cap done`, and its standard output is over %s", value.Size(maxStdout))
+	default:
+		return strings.TrimRight(ended.stdout.text(h.Broker.Secrets), "\r\n"), nil
+	}
+	return nil, failure(fmt.Errorf("the program %s%s", problem, ended.tails(h.Broker.Secrets)))
+}

@@ -1,0 +1,140 @@
+package harness
+
+import (
+	"context"
+	"crypto/subtle"
+	"encoding/json"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"remit.dev/remit/internal/cap"
+)
+
+const (
+	// maxBody is as much as the Messages API takes.
+	maxBody       = 32 << 20
+	maxHeader     = 64 << 10
+	headerTimeout = 10 * time.Second
+)
+
+// server answers cap and is the model proxy, but only while the program runs.
+type server struct {
+	http    http.Server
+	key     string
+	backend cap.Backend
+	// proxy is nil if the task has no Model.
+	proxy http.Handler
+
+	mu    sync.Mutex
+	shift *shift
+}
+
+// shift is the time in which one start of the program is served.
+type shift struct {
+	ctx      context.Context
+	requests sync.WaitGroup
+	// answered is called after each request.
+	answered func()
+}
+
+type connKey struct{}
+
+func (s *server) serve(listener net.Listener) {
+	s.http.Handler, s.http.MaxHeaderBytes, s.http.ReadHeaderTimeout = s, maxHeader, headerTimeout
+	s.http.ErrorLog = log.New(io.Discard, "", 0)
+	s.http.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
+		return context.WithValue(ctx, connKey{}, conn)
+	}
+	// It ends when the server is closed.
+	go func() { _ = s.http.Serve(listener) }()
+}
+
+// open serves requests until shut is called, which ends those in flight and returns when they are over.
+func (s *server) open(ctx context.Context, answered func()) (shut func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	current := &shift{ctx: ctx, answered: answered}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.shift = current
+	return func() {
+		s.mu.Lock()
+		s.shift = nil
+		s.mu.Unlock()
+		cancel()
+		current.requests.Wait()
+	}
+}
+
+func (s *server) enter() *shift {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.shift != nil {
+		s.shift.requests.Add(1)
+	}
+	return s.shift
+}
+
+func (s *server) hasKey(r *http.Request) bool {
+	bearer, _ := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	return subtle.ConstantTimeCompare([]byte(bearer), []byte(s.key))|subtle.ConstantTimeCompare([]byte(r.Header.Get("X-Api-Key")), []byte(s.key)) == 1
+}
+
+func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !s.hasKey(r) {
+		http.Error(w, "the request does not have this task's key", http.StatusUnauthorized)
+		return
+	}
+	current := s.enter()
+	if current == nil {
+		http.Error(w, "the task is over", http.StatusForbidden)
+		return
+	}
+	defer current.requests.Done()
+	defer current.answered()
+
+	ctx, cancel := context.WithCancelCause(r.Context())
+	defer cancel(nil)
+	conn, _ := ctx.Value(connKey{}).(net.Conn)
+	defer context.AfterFunc(current.ctx, func() {
+		cancel(context.Cause(current.ctx))
+		// A peer that neither reads nor writes must not hold up the verdict.
+		_ = conn.Close()
+	})()
+	r = r.WithContext(ctx)
+
+	switch {
+	case r.URL.Path == cap.Path && r.Method == http.MethodPost:
+		s.answer(w, r)
+	case s.proxy != nil:
+		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+		s.proxy.ServeHTTP(w, r)
+	default:
+		http.Error(w, "this task has no Model", http.StatusNotFound)
+	}
+}
+
+func (s *server) answer(w http.ResponseWriter, r *http.Request) {
+	var request cap.Request
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, cap.MaxRequest))
+	if err == nil {
+		err = json.Unmarshal(body, &request)
+	}
+	var reply cap.Reply
+	if err == nil {
+		reply, err = s.backend.Do(r.Context(), request)
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	// It fails only if the program has gone.
+	_ = encoder.Encode(reply)
+}
