@@ -111,7 +111,17 @@ func (a *Attempt) work(ctx context.Context, b *broker.Broker) (any, error) {
 	} else if r.Contract.Plan.Agent != nil {
 		agent = plan.NewLoop(b, models)
 	}
-	return plan.Run(ctx, &a.Header.Task, b, agent)
+	result, err := plan.Run(ctx, &a.Header.Task, b, agent)
+	if err != nil || a.Harness == nil {
+		return result, err
+	}
+	// A daemon that the harness left could change the files under the checks. A container ends with all that runs in it.
+	if container, ok := a.Harness.Host.(io.Closer); ok {
+		if err := container.Close(); err != nil {
+			return nil, record.FailureOf(err, v1alpha1.ReasonAgentFailed)
+		}
+	}
+	return result, nil
 }
 
 // Open checks out the workspace and returns the attempt's broker, for a caller that picks the calls itself.

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"remit.dev/remit/internal/link"
 	"remit.dev/remit/internal/run"
 	"remit.dev/remit/internal/shim"
 )
@@ -19,29 +20,41 @@ const theWorkspace = ""
 // containers are those of both pods, by the name of their Executor. They all end when this process does.
 type containers map[string]*container
 
-// container is a Host whose shim may not have dialled yet.
-type container struct {
-	arrived chan struct{}
-	shim    *shim.Remote
+// arrival is a connection that is awaited.
+type arrival struct {
+	settled chan struct{}
 	err     error
 }
 
-func newContainer() *container { return &container{arrived: make(chan struct{})} }
+func newArrival() arrival { return arrival{settled: make(chan struct{})} }
 
-func (c *container) arrive(conn net.Conn, err error) {
-	if c.err = err; err == nil {
-		c.shim = shim.NewRemote(conn)
-	}
-	close(c.arrived)
+func (a *arrival) settle(err error) {
+	a.err = err
+	close(a.settled)
 }
 
-func (c *container) wait(ctx context.Context) error {
+func (a *arrival) wait(ctx context.Context) error {
 	select {
-	case <-c.arrived:
-		return c.err
+	case <-a.settled:
+		return a.err
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+// container is a Host whose shim may not have dialled yet.
+type container struct {
+	arrival
+	shim *shim.Remote
+}
+
+func newContainer() *container { return &container{arrival: newArrival()} }
+
+func (c *container) arrive(conn net.Conn, err error) {
+	if err == nil {
+		c.shim = shim.NewRemote(conn)
+	}
+	c.settle(err)
 }
 
 func (c *container) Start(ctx context.Context, command shim.Command) (*shim.Process, error) {
@@ -82,7 +95,7 @@ func (all containers) connect(ctx context.Context, spares []string, attempt *run
 	for name, c := range all {
 		if name == theWorkspace {
 			attempt.Workspace, attempt.Unpack = files{c}, files{c}.unpack
-		} else {
+		} else if name != link.Harness {
 			attempt.Hosts[name] = c
 		}
 		if !slices.Contains(spares, name) {

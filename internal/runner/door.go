@@ -22,9 +22,9 @@ const (
 	maxHello     = 16 << 10
 )
 
-// hello opens each of the work pod's connections, of which it has one for each container. The runner
-// answers with a nod if it admits it, and the work pod nods once that container's shim has dialled. The
-// rest is between the runner and that shim.
+// hello opens each of the work pod's connections, of which it has one for each container and one for
+// a harness's desk. The runner answers with a nod if it admits it, and the work pod nods once that
+// container's shim has dialled. The rest is between the runner and that shim.
 type hello struct {
 	Token     string `json:"token"`
 	Container string `json:"container"`
@@ -40,19 +40,22 @@ func awaitNod(conn net.Conn) error {
 	return err
 }
 
+// guest takes the connection that it has awaited.
+type guest func(net.Conn, error)
+
 // door admits the work pod's connections, and closes once it has them all.
 type door struct {
 	listener net.Listener
 	manager  link.Target
 
 	mu       sync.Mutex
-	expected containers
+	expected map[string]guest
 	// vouched is the token for which the manager has vouched.
 	vouched []byte
 }
 
 // openDoor adds the work pod's containers to all, and listens for them with a key that never leaves this process.
-func openDoor(ctx context.Context, config Config, all containers) (*link.Door, error) {
+func openDoor(ctx context.Context, config Config, all containers, desk *desk) (*link.Door, error) {
 	certificate, key, err := link.NewCertificate()
 	if err != nil {
 		return nil, err
@@ -67,10 +70,13 @@ func openDoor(ctx context.Context, config Config, all containers) (*link.Door, e
 	}
 	context.AfterFunc(ctx, func() { listener.Close() })
 
-	d := &door{listener: listener, manager: config.Manager, expected: containers{}}
+	d := &door{listener: listener, manager: config.Manager, expected: map[string]guest{}}
 	for _, name := range append([]string{theWorkspace}, config.WorkTools...) {
 		all[name] = newContainer()
-		d.expected[name] = all[name]
+		d.expected[name] = all[name].arrive
+	}
+	if d.expected[link.Harness] != nil {
+		d.expected[theDesk] = desk.arrive
 	}
 	go func() {
 		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
@@ -85,9 +91,9 @@ func (d *door) serve(ctx context.Context, conn net.Conn) {
 	stranger := time.AfterFunc(greetingTime, func() { _ = conn.Close() })
 	var h hello
 	err := json.NewDecoder(io.LimitReader(conn, maxHello)).Decode(&h)
-	var c *container
+	var arrive guest
 	if err == nil {
-		c, err = d.admit(ctx, h, stranger)
+		arrive, err = d.admit(ctx, h, stranger)
 	}
 	if err != nil {
 		slog.Info("refused a connection", "from", conn.RemoteAddr(), "cause", err)
@@ -100,15 +106,15 @@ func (d *door) serve(ctx context.Context, conn net.Conn) {
 	if err != nil {
 		err = fmt.Errorf("%w (%s)", errWorkPodLost, err.Error())
 	}
-	c.arrive(conn, err)
+	arrive(conn, err)
 }
 
 // admit gives each container away once, and asks the manager one question at a time.
-func (d *door) admit(ctx context.Context, h hello, stranger *time.Timer) (*container, error) {
+func (d *door) admit(ctx context.Context, h hello, stranger *time.Timer) (guest, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	c := d.expected[h.Container]
-	if c == nil {
+	arrive := d.expected[h.Container]
+	if arrive == nil {
 		return nil, fmt.Errorf("no container %.64q is expected", h.Container)
 	}
 	if d.vouched == nil || subtle.ConstantTimeCompare(d.vouched, []byte(h.Token)) == 0 {
@@ -123,5 +129,5 @@ func (d *door) admit(ctx context.Context, h hello, stranger *time.Timer) (*conta
 	if delete(d.expected, h.Container); len(d.expected) == 0 {
 		_ = d.listener.Close()
 	}
-	return c, nil
+	return arrive, nil
 }

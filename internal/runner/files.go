@@ -45,7 +45,18 @@ func (f files) do(ctx context.Context, stdin io.Reader, args ...string) (string,
 	if err != nil {
 		return "", err
 	}
-	process, err := f.Start(ctx, shim.Command{Args: append([]string{self}, args...)})
+	said, err := output(ctx, f, stdin, append([]string{self}, args...)...)
+	if errors.Is(err, errSignalled) {
+		err = fmt.Errorf("%w in the workspace's container; if the repository is large, set a depth", err)
+	}
+	return said, err
+}
+
+var errSignalled = errors.New("by a signal")
+
+// output runs a subcommand of one of Remit's programs, and returns what it prints.
+func output(ctx context.Context, host shim.Host, stdin io.Reader, args ...string) (string, error) {
+	process, err := host.Start(ctx, shim.Command{Args: args})
 	if err != nil {
 		return "", err
 	}
@@ -63,7 +74,7 @@ func (f files) do(ctx context.Context, stdin io.Reader, args ...string) (string,
 	case err != nil:
 		return "", err
 	case exit.Signal != "":
-		return "", fmt.Errorf("%s was %s in the workspace's container; if the repository is large, set a depth", args[0], exit.Signal)
+		return "", fmt.Errorf("%s was %s %w", args[1], exit.Signal, errSignalled)
 	case exit.Code != 0:
 		return "", errors.New(strings.TrimSpace(string(complaint)))
 	}

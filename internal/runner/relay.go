@@ -29,7 +29,7 @@ func Relay(ctx context.Context, runner link.Target, dir string, tools map[string
 		return err
 	}
 	dialer := &tls.Dialer{Config: trust, NetDialer: &net.Dialer{Timeout: 3 * time.Second}}
-	ended := make(chan error, len(tools)+1)
+	ended := make(chan error, len(tools)+2)
 	go func() {
 		conn, err := enter(ctx, dialer, runner, theWorkspace)
 		if err == nil {
@@ -40,16 +40,20 @@ func Relay(ctx context.Context, runner link.Target, dir string, tools map[string
 		}
 		ended <- err
 	}()
+	relay := func(name string, carry func(net.Conn) error) {
+		conn, err := enter(ctx, dialer, runner, name)
+		if err == nil {
+			err = carry(conn)
+		}
+		if err != nil {
+			ended <- err
+		}
+	}
 	for name, socket := range tools {
-		go func() {
-			conn, err := enter(ctx, dialer, runner, name)
-			if err == nil {
-				err = carry(ctx, socket, conn)
-			}
-			if err != nil {
-				ended <- err
-			}
-		}()
+		go relay(name, func(conn net.Conn) error { return carry(ctx, socket, conn) })
+	}
+	if tools[link.Harness] != "" {
+		go relay(theDesk, func(conn net.Conn) error { return carryDesk(ctx, conn) })
 	}
 	select {
 	case err := <-ended:
@@ -101,11 +105,15 @@ func carry(ctx context.Context, socket string, runner net.Conn) error {
 	}
 	// A runner that is gone shows in the copying.
 	_ = nod(runner)
+	join(tool, runner)
+	return nil
+}
+
+func join(a, b net.Conn) {
 	pour := func(to, from net.Conn) {
 		_, _ = io.Copy(to, from)
 		_ = to.Close()
 	}
-	go pour(tool, runner)
-	pour(runner, tool)
-	return nil
+	go pour(a, b)
+	pour(b, a)
 }

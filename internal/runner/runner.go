@@ -25,7 +25,7 @@ const workPodSilence = 10 * time.Second
 // Config is what a pod's spec tells its runner.
 type Config struct {
 	Manager link.Target
-	// Tools has the socket that each Executor's shim dials, by name.
+	// Tools has the socket that each Executor's shim dials, by name. A harness is among them, or the WorkTools, as link.Harness.
 	Tools map[string]string
 	// Workspace is the socket of the container that holds the task's files, if there is one.
 	Workspace string
@@ -48,9 +48,13 @@ func Run(ctx context.Context, config Config) error {
 	defer unlink(nil)
 	context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, func() { unlink(context.Cause(ctx)) }) })
 	all := listen(work, config.Tools, config.Workspace)
+	desk := &desk{arrival: newArrival()}
+	if all[link.Harness] != nil {
+		desk.open(work)
+	}
 	if config.Door != "" {
 		var err error
-		if client.Door, err = openDoor(work, config, all); err != nil {
+		if client.Door, err = openDoor(work, config, all, desk); err != nil {
 			return err
 		}
 		go func() {
@@ -71,13 +75,23 @@ func Run(ctx context.Context, config Config) error {
 	if err := all.connect(work, config.Spares, attempt); err != nil {
 		return err
 	}
+	if c := all[link.Harness]; c != nil {
+		var err error
+		if attempt.Harness, err = desk.place(work, c); err != nil {
+			return err
+		}
+	}
 	close(ready)
 	assignment, err := client.Assignment(work)
 	if err != nil {
 		return err
 	}
 	attempt.Header, attempt.LastSeq, attempt.ClusterCA = assignment.Header, assignment.LastSeq, assignment.ClusterCA
-	attempt.Record = record.NewWriter(client, assignment.RecordBytes)
+	attempt.Record, attempt.Spent = record.NewWriter(client, assignment.RecordBytes), assignment.Spent
+	if !attempt.Header.Resolution.UsesWorkspace() {
+		// The work pod is there for the harness alone, and nothing would see its files.
+		attempt.Workspace, attempt.Unpack = nil, nil
+	}
 
 	slog.Info("running", "task", attempt.Header.Task.Name, "resolution", attempt.Header.Digest)
 	failure := attempt.Run(work)
