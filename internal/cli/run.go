@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"sync"
 
@@ -17,18 +18,25 @@ import (
 
 func runCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "run -f FILE... [--workspace DIR]",
+		Use:   "run -f FILE... [--workspace DIR] [-- CMD...]",
 		Short: "Run each AgentTask of some files on this machine",
 		Long: "Run each AgentTask of some files on this machine, and print it when it has finished.\n\n" +
 			"Commands come from PATH, in place of images, and Secrets from the files. Nothing is sandboxed:\n" +
-			"a command has your rights, though only the basics of your environment.",
-		Example: "  remit run -f examples/release-readiness --workspace .",
-		Args:    noOperands,
+			"a command has your rights, though only the basics of your environment.\n\n" +
+			"CMD is the agent of each task, whose contract must have plan.agent. It runs in the workspace, reads its brief\n" +
+			"on standard input, and has cap on its PATH.",
+		Example: "  remit run -f examples/release-readiness --workspace .\n  remit run -f task.yaml --workspace . -- claude -p",
+		Args: func(command *cobra.Command, args []string) error {
+			if dash := command.ArgsLenAtDash(); dash >= 0 {
+				args = args[:dash]
+			}
+			return noOperands(command, args)
+		},
 	}
 	flags, output := addFileFlags(command), outputFlag(command, formatText, formatJSON, formatYAML)
 	dir := command.Flags().String("workspace", "", "work in this `folder`, as it is, instead of a clone of the task's repository")
 	filesDir := filesFlag(command)
-	command.RunE = func(command *cobra.Command, _ []string) error {
+	command.RunE = func(command *cobra.Command, agent []string) error {
 		workspace, err := folder(*dir)
 		if err != nil {
 			return err
@@ -36,6 +44,12 @@ func runCommand() *cobra.Command {
 		files, problems, err := flags.load(command, false)
 		if err != nil {
 			return err
+		}
+		if len(problems) == 0 && len(agent) > 0 {
+			if agent[0], err = agentProgram(agent[0]); err != nil {
+				return err
+			}
+			problems = files.UseAgent(agent)
 		}
 		var tasks []*local.Task
 		if len(problems) == 0 {
@@ -77,6 +91,18 @@ func runTasks(command *cobra.Command, tasks []*local.Task, options local.Options
 		}
 	}
 	return verdict
+}
+
+// agentProgram finds a program from where the person is, since it will start in the workspace.
+func agentProgram(name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", fmt.Errorf("the command after --: %w", err)
+	}
+	if filepath.Base(name) == name {
+		return name, nil
+	}
+	return filepath.Abs(path)
 }
 
 // folder returns the absolute path of --workspace, if it is set.

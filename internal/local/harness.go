@@ -1,0 +1,59 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/cap/alias"
+	"remit.dev/remit/internal/harness"
+	"remit.dev/remit/internal/manifest"
+	"remit.dev/remit/internal/shim"
+	"remit.dev/remit/internal/workspace"
+)
+
+// UseAgent makes a program the agent of every task, in place of the built-in loop or the contract's own command.
+// It comes before Resolve, and objects to a task that has no agent to replace.
+func (f *Files) UseAgent(command []string) (problems []manifest.Problem) {
+	for _, task := range f.Tasks {
+		contract, field := task.Spec.Contract, "spec.contract.plan"
+		if ref := task.Spec.ContractRef; ref != nil && f.contracts[task.Namespace][ref.Name] != nil {
+			contract, field = &f.contracts[task.Namespace][ref.Name].Spec, "spec.contractRef"
+		}
+		switch {
+		case contract == nil: // Resolve says what is missing.
+		case contract.Plan.Agent == nil:
+			problems = append(problems, f.Problem(task, field,
+				"the command after -- is to be the agent, but the contract has no plan.agent; write `plan: {agent: {}}`, or leave the command out"))
+		case contract.Plan.Agent.Container == nil:
+			contract.Plan.Agent.Container = &v1alpha1.Harness{Image: "local", Command: command}
+		default:
+			contract.Plan.Agent.Container.Command = command
+		}
+	}
+	return problems
+}
+
+// harnessPlace readies a host for an agent's program, with its files and cap under scratch. The caller closes the listener.
+func harnessPlace(host shim.Local, scratch string) (*harness.Place, error) {
+	bin, dir := filepath.Join(scratch, "bin"), filepath.Join(scratch, "cap")
+	if err := errors.Join(os.Mkdir(bin, 0o700), os.Mkdir(dir, 0o700), os.Mkdir(filepath.Join(scratch, "tmp"), 0o700), alias.Install(bin)); err != nil {
+		return nil, fmt.Errorf("preparing the agent's folder: %w", err)
+	}
+	// With a temporary folder of its own, the outputs that cap keeps go with the task.
+	host.Env = append(slices.Clip(host.Env), "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"), "TMPDIR="+filepath.Join(scratch, "tmp"))
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	return &harness.Place{
+		Host: host, Listener: listener, URL: "http://" + listener.Addr().String(), Dir: dir,
+		Put: func(_ context.Context, name string, content io.Reader) error { return workspace.Put(dir, name, content) },
+	}, nil
+}
