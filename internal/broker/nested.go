@@ -65,11 +65,24 @@ type parent struct {
 func (a *Admitted) Mask(text string) string { return a.broker.Secrets.Mask(text) }
 
 // Progress implements adapter.Run.
-func (a *Admitted) Progress(text string) { a.broker.Show(a.call.Capability + ": " + text) }
+func (a *Admitted) Progress(text string) {
+	text = a.call.Capability + ": " + text
+	a.broker.Show(text)
+	a.broker.tell(a.watch, text)
+}
+
+type watchKey struct{}
+
+// Watch returns a context whose calls also tell a function of their progress, for a run that has several callers.
+func Watch(ctx context.Context, progress func(text string)) context.Context {
+	return context.WithValue(ctx, watchKey{}, progress)
+}
 
 // Show says how far the run has come.
-func (b *Broker) Show(text string) {
-	if b.Progress != nil {
-		b.Progress(value.Line(b.Secrets.Mask(text), 200))
+func (b *Broker) Show(text string) { b.tell(b.Progress, text) }
+
+func (b *Broker) tell(progress func(string), text string) {
+	if progress != nil {
+		progress(value.Line(b.Secrets.Mask(text), 200))
 	}
 }

@@ -77,7 +77,7 @@ func (a *Admitted) try(ctx context.Context) (v any, next bool, err error) {
 		// Admit has compiled it.
 		compiled, _ := a.capability.compiled()
 		v, err = compiled.valueOf(bounded, a.binding.Name, reply, a.broker.Secrets.MaskValue)
-		a.words.Text = "the call was made, but its answer can't be read"
+		a.words.Text = adapter.Unreadable
 		return v, false, err
 	}
 	a.words.Text = wordsOfSend(err)

@@ -21,6 +21,8 @@ type Options struct {
 	Style view.Style
 	// Criterion is set for a reviewer, whose desk offers only Read capabilities and whose calls carry this name.
 	Criterion string
+	// Endless is for a desk that a server shares among its clients, none of which may close it with a result.
+	Endless bool
 }
 
 // Desk serves one agent. It is safe for concurrent use. The text of each of its errors is fit for the agent,
@@ -155,6 +157,9 @@ func admitInput(c *resolution.Capability, input map[string]any) (map[string]any,
 
 // Done takes the result, if it fits the contract's output schema. After it, calls are refused.
 func (d *Desk) Done(result any) error {
+	if d.options.Endless {
+		return refusef(v1alpha1.ReasonDenied, "no result is taken here; give it in your reply")
+	}
 	contract := &d.broker.Resolution.Contract
 	compiled, err := schema.Compile(contract.Output)
 	if err == nil {

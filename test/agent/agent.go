@@ -17,6 +17,7 @@ package agent
 import (
 	"bufio"
 	"cmp"
+	"context"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -55,13 +56,10 @@ func Start(options Options) (url string, stop func(), err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	userCache, err := os.UserCacheDir()
+	node, err := script(context.Background(), source, string(settings))
 	if err != nil {
 		return "", nil, err
 	}
-	cache := cmp.Or(os.Getenv("REMIT_CACHE"), filepath.Join(userCache, "remit"))
-	node := exec.Command(filepath.Join(cache, "bin", "node"), "--eval", source, string(settings))
-	node.Dir, node.Stderr = filepath.Join(cache, "tools", "a2a-sdk"), os.Stderr
 	stdin, err := node.StdinPipe()
 	if err != nil {
 		return "", nil, err
@@ -83,6 +81,18 @@ func Start(options Options) (url string, stop func(), err error) {
 		return "", nil, fmt.Errorf("the agent ended before it listened: %w", err)
 	}
 	return strings.TrimSpace(line), stop, nil
+}
+
+// script returns a command that runs JavaScript where the SDK is installed.
+func script(ctx context.Context, source string, args ...string) (*exec.Cmd, error) {
+	userCache, err := os.UserCacheDir()
+	if err != nil {
+		return nil, err
+	}
+	cache := cmp.Or(os.Getenv("REMIT_CACHE"), filepath.Join(userCache, "remit"))
+	node := exec.CommandContext(ctx, filepath.Join(cache, "bin", "node"), append([]string{"--eval", source}, args...)...)
+	node.Dir, node.Stderr = filepath.Join(cache, "tools", "a2a-sdk"), os.Stderr
+	return node, nil
 }
 
 // Counts are how many requests of each kind an agent has served.
