@@ -62,9 +62,9 @@ test-e2e: build ## Run the end-to-end suite in a throwaway cluster; FOCUS=REGEXP
 	go tool ginkgo build -o bin/e2e.test ./test/e2e
 	hack/with-cluster.sh go tool ginkgo --procs 4 --timeout 20m $(if $(FOCUS),--focus "$(FOCUS)") bin/e2e.test
 
-bench: build ## Run the benchmarks in a throwaway cluster; ONLY=PATTERN picks suites
+bench: build ## Run the benchmarks in a throwaway cluster; ONLY=PATTERN picks suites, DATA=FOLDER holds the public data
 	go build -o /dev/null ./bench
-	hack/with-cluster.sh go run ./bench -only "$(ONLY)"
+	hack/with-cluster.sh go run ./bench -only "$(ONLY)" -data "$(DATA)"
 
 demo: build ## Run the example in a throwaway cluster
 	@hack/with-cluster.sh hack/demo.sh

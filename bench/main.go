@@ -26,12 +26,16 @@ var suites = []suite{
 	{"run", benchRun},
 	{"broker", benchBroker},
 	{"import", benchImport},
+	{"tokens", benchTokens},
+	{"cap", benchCap},
 	{"cold", benchCold},
 }
 
 var (
-	only   = flag.String("only", "", "run only the suites whose names match this `pattern`")
-	server = flag.Bool("serve", false, "be the server that a suite calls")
+	only    = flag.String("only", "", "run only the suites whose names match this `pattern`")
+	server  = flag.Bool("serve", false, "be the server that a suite calls")
+	harness = flag.Bool("harness", false, "be the harness that times cap")
+	dataDir = flag.String("data", "", "the `folder` that holds github-tools.json and scalekit.json")
 )
 
 func main() {
@@ -49,6 +53,9 @@ func main() {
 func run(ctx context.Context) error {
 	if *server {
 		return serve()
+	}
+	if *harness {
+		return timeCap(ctx, flag.Arg(0), flag.Args()[1:])
 	}
 	wanted, err := regexp.Compile(*only)
 	if err != nil {

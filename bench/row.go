@@ -18,6 +18,8 @@ func seconds(amount float64) string {
 
 func megabytes(amount float64) string { return fmt.Sprintf("%.3g MB", amount/1e6) }
 
+func whole(amount float64) string { return fmt.Sprintf("%.0f", amount) }
+
 // row is one figure beside its baseline.
 type row struct {
 	figure         string

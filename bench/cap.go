@@ -1,0 +1,78 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+//go:embed manifests/cap.yaml
+var capManifests string
+
+// benchCap has a harness under `remit run` time both programs that can be cap.
+func benchCap(ctx context.Context) ([]row, error) {
+	url, stop, err := startServer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer stop()
+	dir, err := os.MkdirTemp("", "bench-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	self, selfErr := os.Executable()
+	bin, binErr := filepath.Abs("bin")
+	link := filepath.Join(dir, "cap")
+	if err := errors.Join(selfErr, binErr, os.Symlink(filepath.Join(bin, "remit"), link)); err != nil {
+		return nil, err
+	}
+	command := exec.CommandContext(ctx, "bin/remit", "run", "-f", "-", "-o", "json", "--", self, "-harness", url, filepath.Join(bin, "cap"), link)
+	var said bytes.Buffer
+	command.Stdin, command.Stderr = strings.NewReader(strings.ReplaceAll(capManifests, "http://server", url)), &said
+	printed, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("remit run: %w: %.1000s%.1000s", err, &said, printed)
+	}
+	var task struct{ Status struct{ Result [3]float64 } }
+	if err := json.Unmarshal(printed, &task); err != nil {
+		return nil, err
+	}
+	medians := task.Status.Result
+	return []row{
+		{"cap, from its start to the end of a call", seconds, medians[1], medians[0], "the call", addsAtMost(0.005)},
+		{"the same, with remit as cap", seconds, medians[2], medians[0], "the call", addsAtMost(0.005)},
+	}, nil
+}
+
+// timeCap is the harness. It hands in the median of a direct call to the server, then that of the same
+// call through each program, so the broker's time counts against cap.
+func timeCap(ctx context.Context, url string, programs []string) error {
+	size := replySizes[0]
+	arms := []arm{timed(func() error { _, err := directHTTP(url)(ctx, size); return err })}
+	for _, program := range programs {
+		arms = append(arms, timed(func() error {
+			shown, err := exec.CommandContext(ctx, program, "issues.list", "--size", fmt.Sprint(size)).CombinedOutput()
+			if err != nil || !bytes.Contains(shown, []byte("checkout")) {
+				return errors.Join(fmt.Errorf("%s listed no issue: %s", program, shown), err)
+			}
+			return nil
+		}))
+	}
+	times, err := race(101, arms...)
+	if err != nil {
+		return err
+	}
+	var medians []float64
+	for _, s := range times {
+		medians = append(medians, s.median())
+	}
+	return execute(exec.CommandContext(ctx, "cap", "done", encode(medians)))
+}
