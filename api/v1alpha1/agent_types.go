@@ -79,8 +79,7 @@ type Harness struct {
 	ImagePullSecrets []Reference `json:"imagePullSecrets,omitempty"`
 }
 
-// Artifact is a file that a task hands back.
-// +kubebuilder:validation:ExactlyOneOf=value;path
+// Artifact is a file that a task hands back. It has exactly one of value and path.
 type Artifact struct {
 	// Name is the file's name.
 	// +kubebuilder:validation:MaxLength=128

@@ -53,6 +53,10 @@ func checkContract(spec *v1alpha1.KnowledgeContractSpec, path *field.Path, catal
 	}
 	c.criteria(path.Child("successCriteria"), s.with(expr.Observations))
 	for i, artifact := range spec.Artifacts {
+		// A CRD's rules can't see a free-form field.
+		if (artifact.Value == nil) == (artifact.Path == "") {
+			c.problems.invalid(path.Child("artifacts").Index(i), "needs exactly one of value and path")
+		}
 		s.template(artifact.Path, path.Child("artifacts").Index(i).Child("path"))
 		s.tree(value.Of(artifact.Value), path.Child("artifacts").Index(i).Child("value"))
 	}

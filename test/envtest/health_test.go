@@ -82,6 +82,7 @@ var _ = Describe("An object's health", func() {
 		Entry("a quantity of a billion digits", "Executor", `{cli: {image: i, resources: {limits: {cpu: "1e999999999"}}}}`, "not a quantity"),
 		Entry("an exponential schema", "Capability", with(capabilitySpec, `examples: [{with: {}}], input: `+exponentialSchema()), "too many steps"),
 		Entry("a huge expression", "KnowledgeContract", with(contractSpec, `constraints: [{name: c, deny: "`+strings.Repeat("1+", 300_000)+`1 == 0"}]`), "spec.constraints[0].deny"),
+		Entry("an artifact without content", "KnowledgeContract", with(contractSpec, `artifacts: [{name: a}]`), "exactly one of value and path"),
 		Entry("an exponential schema in a task", "AgentTask", `{contract: `+with(contractSpec, `input: `+exponentialSchema())+`}`, "too many steps"),
 	)
 
