@@ -35,8 +35,10 @@ func Refused(status int, said string) error {
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests:
 		return Declined{err}
-	case status < http.StatusInternalServerError && status != http.StatusFound && status != http.StatusSeeOther:
+	case status/100 == 4:
 		return Saying(cmp.Or(said, http.StatusText(status)), Answered{err})
+	case status < http.StatusInternalServerError && status != http.StatusFound && status != http.StatusSeeOther:
+		return Answered{err}
 	default:
 		return err
 	}

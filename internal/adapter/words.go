@@ -2,6 +2,9 @@ package adapter
 
 import "errors"
 
+// Unreadable are the words for a call that did its work, but whose value could not be made.
+const Unreadable = "the call was made, but its answer can't be read"
+
 // worded is an error that also has words for an agent.
 type worded struct {
 	error

@@ -41,9 +41,9 @@ func StyleOf(contract *v1alpha1.KnowledgeContractSpec) Style {
 const maxProse = 1 << 20
 
 var headings = [...]string{
-	Script:  "Async functions (untyped fields are strings; details: remit.help({name})):",
-	Tools:   "Tools:",
-	Command: "Commands (details: cap --ai NAME; each takes --json and --jq FILTER):",
+	Script:  "In a script, await these and return only what you need (untyped fields are strings; details: remit.help({name})):",
+	Tools:   "Tools (untyped fields are strings):",
+	Command: "Commands (untyped fields are strings; details: cap --ai NAME; each takes --json and --jq FILTER):",
 }
 
 // Brief returns all that an agent is told of a contract. It is the same for every task and any binding.

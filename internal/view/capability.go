@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/cap"
 	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/script"
 	"remit.dev/remit/internal/value"
@@ -55,7 +56,7 @@ func signature(c *resolution.Capability, style Style, level detail) string {
 	t := newTyper(c.Spec.Input, level)
 	text := Name(c.Name, style)
 	if style == Command {
-		text = "cap " + text + t.flags()
+		text = "cap " + cap.CommandName(text) + t.flags()
 	} else {
 		text += "(" + t.parameters() + ")"
 	}

@@ -8,6 +8,7 @@ import (
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"remit.dev/remit/internal/cap"
 	"remit.dev/remit/internal/value"
 )
 
@@ -17,7 +18,8 @@ type detail struct {
 	depth, nodes int
 	// optional is the most optional fields of an object, and choices the most of an optional field's enum.
 	optional, choices int
-	remarks           bool
+	// remarks also spells out that a field is a string.
+	remarks bool
 }
 
 var (
@@ -183,7 +185,7 @@ func (t *typer) object(n node, depth int) string {
 		if !f.required {
 			text += "?"
 		}
-		if kind != "string" {
+		if kind != "string" || t.remarks {
 			text += ":" + kind
 		}
 		return text + t.fallback(f) + t.comment(f.schema)
@@ -235,8 +237,10 @@ func (t *typer) parameters() string {
 }
 
 func (t *typer) flags() string {
+	var command cap.Command
 	return strings.Join(append([]string{""}, t.each(t.root, 0, func(f field, kind string) string {
-		text := "--" + key(f.name)
+		command.Add(cap.Option{Field: f.name})
+		text := command.Options[len(command.Options)-1].Flag
 		if kind != "bool" {
 			text += " " + kind
 		}

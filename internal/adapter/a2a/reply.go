@@ -55,13 +55,15 @@ func (d *delegation) reply(ctx context.Context) (adapter.Reply, error) {
 		case a2a.Data:
 			v, err := decoded(content)
 			if err != nil {
-				return adapter.Reply{}, adapter.Answeredf("the agent of executor %q did the task, but its data can't be read: %w", d.endpoint.Executor, err)
+				return adapter.Reply{}, adapter.Saying(adapter.Unreadable,
+					adapter.Answeredf("the agent of executor %q did the task, but its data can't be read: %w", d.endpoint.Executor, err))
 			}
 			data = append(data, v)
 		case a2a.Raw:
 			file, err := d.run.Keep(ctx, part.MediaType, content)
 			if err != nil {
-				return adapter.Reply{}, adapter.Answeredf("the agent of executor %q did the task, but its file can't be kept: %w", d.endpoint.Executor, err)
+				return adapter.Reply{}, adapter.Saying(adapter.Unreadable,
+					adapter.Answeredf("the agent of executor %q did the task, but its file can't be kept: %w", d.endpoint.Executor, err))
 			}
 			files = append(files, file)
 		case a2a.URL:

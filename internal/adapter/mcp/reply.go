@@ -30,7 +30,8 @@ func reply(ctx context.Context, tool string, result object, run adapter.Run) (ad
 		} else if !failed {
 			file, err := keep(ctx, fields, run)
 			if err != nil {
-				return adapter.Reply{}, adapter.Answeredf("the call was made, but tool %q sent content of type %v: %w", tool, fields["type"], err)
+				return adapter.Reply{}, adapter.Saying(adapter.Unreadable,
+					adapter.Answeredf("the call was made, but tool %q sent content of type %v: %w", tool, fields["type"], err))
 			}
 			files = append(files, file)
 		}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"remit.dev/remit/internal/view"
+)
+
+var briefStyles = map[string]view.Style{"script": view.Script, "tools": view.Tools, "command": view.Command}
+
+func briefCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "brief -f FILE... --contract NAME",
+		Short:   "Print what an agent is told of a contract",
+		Long:    "Print what an agent is told of a contract. It needs no Model, Secret or program.",
+		Example: "  remit brief -f examples/release-readiness --contract release-readiness --style command",
+		Args:    noOperands,
+	}
+	flags := addFileFlags(command)
+	name := command.Flags().String("contract", "", "the `name` of the KnowledgeContract")
+	chosen := command.Flags().String("style", "", "how the agent makes calls: script, tools or command (default: as the contract's plan says)")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		style, known := briefStyles[*chosen]
+		if !known && *chosen != "" {
+			return fmt.Errorf("--style: %q is not script, tools or command", *chosen)
+		}
+		files, problems, err := flags.load(command, false)
+		if err != nil {
+			return err
+		}
+		if len(problems) > 0 {
+			return refuse(command, problems)
+		}
+		contract, err := files.Served(flags.namespace, *name)
+		if err != nil {
+			return fmt.Errorf("--contract: %w", err)
+		}
+		r, err := files.Describe(contract)
+		if err != nil {
+			return fmt.Errorf("contract %q: %w", contract.Name, err)
+		}
+		if !known {
+			style = view.StyleOf(&contract.Spec)
+		}
+		_, err = fmt.Fprintln(command.OutOrStdout(), inert(view.Brief(r, style)))
+		return err
+	}
+	return command
+}

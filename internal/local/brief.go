@@ -1,0 +1,21 @@
+package local
+
+import (
+	"errors"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/resolver"
+)
+
+// Describe resolves a contract as far as its brief needs, which is without a Model, a Secret or a program.
+func (f *Files) Describe(contract *v1alpha1.KnowledgeContract) (*resolution.Resolution, error) {
+	bare := *contract
+	bare.Spec.Plan.Agent = nil
+	r, problems := resolver.Contract(&bare, catalogue{Files: f, namespace: contract.Namespace})
+	if len(problems) > 0 {
+		return nil, errors.New(problems.String())
+	}
+	r.Contract.Plan = contract.Spec.Plan
+	return r, nil
+}
