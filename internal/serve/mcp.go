@@ -47,7 +47,10 @@ func NewMCP(name string, service *local.Service, style view.Style) (*MCP, error)
 		work: newWork(), places: make(chan struct{}, maxCalls),
 	}
 	identity := &mcp.Implementation{Name: name, Version: r.Digest()}
-	options := &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}}
+	// The SDK answers for prompts and resources too, with empty lists, and what is answered must be declared.
+	options := &mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{
+		Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}, Resources: &mcp.ResourceCapabilities{},
+	}}
 	if style == view.Script {
 		m.server = mcp.NewServer(identity, options)
 		m.addScript()
