@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"strings"
 )
@@ -55,7 +54,7 @@ func connect() (Backend, error) {
 	return remote{key: key, address: address}, nil
 }
 
-func (r remote) Do(ctx context.Context, request Request) (reply Reply, err error) {
+func (r remote) Do(_ context.Context, request Request) (reply Reply, err error) {
 	body, err := json.Marshal(request)
 	if err != nil {
 		return reply, err
@@ -63,7 +62,7 @@ func (r remote) Do(ctx context.Context, request Request) (reply Reply, err error
 	if len(body) > MaxRequest {
 		return reply, usagef("%w", errTooLarge)
 	}
-	conn, err := (&net.Dialer{}).DialContext(ctx, "tcp", r.address)
+	conn, err := dial(r.address)
 	if err != nil {
 		return reply, fmt.Errorf("the task is over, or this command may not use the network: %w", err)
 	}

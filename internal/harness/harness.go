@@ -40,7 +40,7 @@ type Place struct {
 	Command []string
 	// Listener takes the requests of cap and those to the model proxy.
 	Listener net.Listener
-	// URL is the http:// address at which the program reaches Listener.
+	// URL is where the program reaches Listener: http://, an IPv4 address and a port.
 	URL string
 	// Dir is a folder outside the workspace, as the program sees it, and Put writes a file into it.
 	Dir string

@@ -103,6 +103,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer context.AfterFunc(current.ctx, func() {
 		cancel(context.Cause(current.ctx))
 		// A peer that neither reads nor writes must not hold up the verdict.
+		_ = conn.SetDeadline(time.Now())
 		_ = conn.Close()
 	})()
 	r = r.WithContext(ctx)
