@@ -72,12 +72,12 @@ func serveMCPCommand() *cobra.Command {
 		Args:    noOperands,
 	}
 	flags, listening := addServeFlags(command), addListenFlags(command, "")
-	tools := command.Flags().String("tools", "each", "each, for one tool a capability, or script, for one tool that runs JavaScript")
+	tools := command.Flags().String("tools", "capabilities", "capabilities, for one tool each, or script, for one tool that runs JavaScript")
 	given := command.Flags().String("input", "{}", "the contract's input, as a `JSON` object")
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {
-		style, known := map[string]view.Style{"each": view.Tools, "script": view.Script}[*tools]
+		style, known := map[string]view.Style{"capabilities": view.Tools, "script": view.Script}[*tools]
 		if !known {
-			return fmt.Errorf("--tools: %q is neither each nor script", *tools)
+			return fmt.Errorf("--tools: %q is neither capabilities nor script", *tools)
 		}
 		decoded, _ := value.DecodeText(*given)
 		input, ok := decoded.(map[string]any)
