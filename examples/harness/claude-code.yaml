@@ -31,9 +31,7 @@ spec:
           - --tools=Bash,Read,Edit
           - --allowed-tools=Bash,Read,Edit # The pod is the sandbox, and nobody is there to ask.
           - --permission-mode=dontAsk
-        env:
-          ANTHROPIC_BASE_URL: $(REMIT_MODEL_URL)
-          ANTHROPIC_API_KEY: $(REMIT_MODEL_KEY) # Made for this run. It is not the Model's.
+        env: # Remit sets ANTHROPIC_BASE_URL, and ANTHROPIC_API_KEY to a key that is made for the run.
           CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
           DISABLE_AUTOUPDATER: "1"
           DISABLE_ERROR_REPORTING: "1"

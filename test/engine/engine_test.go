@@ -9,7 +9,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	kit.Main(m, "sh", "chromium", "git", "gitea", "node", "mcp-server-filesystem")
+	kit.Main(m, "sh", "chromium", "claude", "codex", "git", "gitea", "node", "mcp-server-filesystem")
 }
 
 type want = kit.Want
