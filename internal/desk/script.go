@@ -89,5 +89,9 @@ func (d *Desk) scriptError(err error, logs string) error {
 	if logs == "" {
 		return &told{err.Error(), failure}
 	}
-	return &told{fmt.Sprintf("%v\nLogged before that:\n%s", err, d.Fit(Output{Text: logs}, maxLogsInError)), failure}
+	// An exported command's desk ends with the command, so it can keep nothing for later.
+	if d.options.Style != view.Command {
+		logs = d.Fit(Output{Text: logs}, maxLogsInError)
+	}
+	return &told{fmt.Sprintf("%v\nLogged before that:\n%s", err, logs), failure}
 }

@@ -83,11 +83,9 @@ func (d *Desk) Fit(o Output, limit int) string {
 // reach returns the call that gives a kept output.
 func (d *Desk) reach(n int, filtered bool) string {
 	switch {
-	case d.options.Style == view.Command:
-		return fmt.Sprintf("cap %s --n %d --jq FILTER", OutputName, n)
 	case !filtered:
 		return fmt.Sprintf("%s({n:%d})", OutputName, n)
-	case d.options.Style == view.Script:
+	case d.options.Style != view.Tools:
 		return fmt.Sprintf("await %s({n:%d}), for a script to filter", OutputName, n)
 	default:
 		return fmt.Sprintf("%s({n:%d,jq:FILTER})", OutputName, n)

@@ -2,6 +2,7 @@ package view
 
 import (
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -24,7 +25,7 @@ type folder struct {
 // fold returns a value without its empty fields and its boilerplate links, and words for what is gone.
 func fold(v any) (rest any, folded string) {
 	f := folder{empties: map[string]bool{}, links: map[string]bool{}}
-	if rest = f.prune(v); f.bytes < minFolded || isEmpty(rest) {
+	if rest = f.prune(v, nil); f.bytes < minFolded || isEmpty(rest) {
 		return v, ""
 	}
 	return rest, "not shown: " + strings.Join(slices.Concat(named("links", f.links), named("empty", f.empties)), "; ")
@@ -45,12 +46,13 @@ func named(sort string, set map[string]bool) []string {
 	return []string{sort + " " + strings.Join(names, ",")}
 }
 
-func (f *folder) prune(v any) any {
+// prune is given the words of the object of which v is a field, since a nested object's links are often made of them.
+func (f *folder) prune(v any, outer map[string]bool) any {
 	switch v := v.(type) {
 	case []any:
 		items := make([]any, len(v))
 		for i, item := range v {
-			items[i] = f.prune(item)
+			items[i] = f.prune(item, nil)
 		}
 		return items
 	case node:
@@ -59,10 +61,10 @@ func (f *folder) prune(v any) any {
 			switch text := as[string](field); {
 			case isEmpty(field):
 				f.empties[name], f.bytes = true, f.bytes+len(name)+len(`"":null,`)
-			case isLink(text) && isBoilerplate(text, words):
+			case isLink(text) && isBoilerplate(text, words, outer):
 				f.links[name], f.bytes = true, f.bytes+len(name)+len(text)
 			default:
-				if field = f.prune(field); !isEmpty(field) {
+				if field = f.prune(field, words); !isEmpty(field) {
 					rest[name] = field
 				}
 			}
@@ -113,14 +115,16 @@ func wordsOf(object node) map[string]bool {
 }
 
 // isBoilerplate reports whether a link is a template, or has in its path the value of a field beside it.
-func isBoilerplate(link string, words map[string]bool) bool {
+func isBoilerplate(link string, words, outer map[string]bool) bool {
 	if _, after, ok := strings.Cut(link, "{"); ok && strings.Contains(after, "}") {
 		return true
 	}
 	link, _, _ = strings.Cut(link, "?")
 	const schemeAndHost = 3
 	return slices.ContainsFunc(strings.Split(link, "/")[schemeAndHost:], func(segment string) bool {
+		// A segment that can't be decoded becomes empty, and matches nothing.
+		segment, _ = url.PathUnescape(segment)
 		stem, _, _ := strings.Cut(segment, ".")
-		return segment != "" && (words[segment] || words[stem])
+		return segment != "" && (words[segment] || words[stem] || outer[segment] || outer[stem])
 	})
 }

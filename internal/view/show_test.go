@@ -32,6 +32,8 @@ func TestShow(t *testing.T) {
 		{"too little to fold", `{"a":null,"b":false}`, "", "a: null\nb: false"},
 		{"folded", `{"id":7,"no":0,"x":null,"self":"` + long + `/7","all":"https://example.com/all{/id}","home":"https://example.org"}`, "",
 			"home: https://example.org\nid: 7\nno: 0\n(not shown: links all,self; empty x; the JSON has all)"},
+		{"links made of an outer field", `{"id":"a b","x":"` + long + `/a%20b","y":"https://example.org","z":{"n":1,"diff":"https://example.com/a%20b.diff"}}`, "",
+			"id: a b\ny: https://example.org\nz.n: 1\n(not shown: links diff,x; the JSON has all)"},
 		{"a lone link", `{"id":7,"url":"` + long + `/7"}`, "", "id: 7\nurl: " + long + "/7"},
 		{"a view's lines", `[{"n":1},{"n":2}]`, `"all", map("\(.n)\tx") # comment`, "all\n1\tx\n2\tx"},
 		{"a view's objects", `[{"n":1,"m":0},{"n":2}]`, `.[] | {n}`, "n\n1\n2"},
