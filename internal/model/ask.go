@@ -56,7 +56,10 @@ func (c *Conversation) last() bool { return len(c.failures) == len(c.models.each
 func (c *Conversation) persist(ctx context.Context) (*Answer, error) {
 	for tries := 0; ; {
 		if room := float64(c.Room()); float64(c.size()) > foldAt*room {
-			c.shrink(int(foldTo * room))
+			c.shrink(int(foldTo*room), false)
+		}
+		if c.size() > c.Room() {
+			c.shrink(c.Room(), true)
 		}
 		// Ollama drops the start of what doesn't fit, the instructions included, and says nothing.
 		input := c.estimate(c.size())
@@ -129,7 +132,8 @@ func (c *Conversation) adapt(err error) bool {
 	case refused.tooLong():
 		size := c.size()
 		c.present.room = min(c.present.room, int(c.estimate(size)))
-		return c.shrink(int(foldTo * float64(size)))
+		target := int(foldTo * float64(size))
+		return c.shrink(target, false) || c.shrink(target, true)
 	case refused.status == http.StatusBadRequest && !c.present.completionTokens && strings.Contains(refused.message, "max_completion_tokens"):
 		c.present.completionTokens = true
 		return true

@@ -68,7 +68,7 @@ type Conversation struct {
 	models *Models
 	system string
 	tools  []Tool
-	fold   func(bytes int)
+	fold   func(bytes int, unread bool)
 
 	messages []message
 	ids      map[string]bool
@@ -89,8 +89,8 @@ type present struct {
 }
 
 // Converse starts a conversation; the run must have a Model. When it grows too long, fold is asked to
-// shorten the results of old calls by so many bytes.
-func (m *Models) Converse(system string, tools []Tool, fold func(bytes int)) *Conversation {
+// shorten the results of old calls by so many bytes; with unread, those of the latest answer too.
+func (m *Models) Converse(system string, tools []Tool, fold func(bytes int, unread bool)) *Conversation {
 	c := &Conversation{models: m, system: system, tools: tools, fold: fold, ids: map[string]bool{}}
 	c.use(m.each[0])
 	return c
@@ -136,7 +136,7 @@ func (a *Answer) size() int {
 }
 
 // shrink folds the conversation down towards a size, and reports whether it became any smaller.
-func (c *Conversation) shrink(target int) bool {
+func (c *Conversation) shrink(target int, unread bool) bool {
 	before := c.size()
 	// The APIs need only the latest answer's reasoning.
 	for _, m := range c.messages[:max(len(c.messages)-1, 0)] {
@@ -144,7 +144,7 @@ func (c *Conversation) shrink(target int) bool {
 			m.answer.forget()
 		}
 	}
-	c.fold(c.size() - target)
+	c.fold(c.size()-target, unread)
 	return c.size() < before
 }
 

@@ -32,8 +32,9 @@ type Loop struct {
 	conversation *model.Conversation
 	// typed is true if the result is JSON of a schema, rather than any text.
 	typed bool
-	// shown are the outputs that can still be folded, oldest first.
-	shown []shown
+	// shown are the outputs that can still be folded, oldest first. The model has yet to read the last few.
+	shown  []shown
+	unread int
 }
 
 type shown struct {
@@ -59,7 +60,7 @@ func (l *Loop) Make(ctx context.Context, message string) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(answer.Calls) > 0 {
+		if l.unread = 0; len(answer.Calls) > 0 {
 			err = l.callAll(ctx, answer.Calls, c)
 		} else {
 			err = l.conclude(answer, c)
@@ -139,7 +140,7 @@ func (l *Loop) callAll(ctx context.Context, calls []*model.Call, c *conduct) err
 			call.Result = "(blank)"
 		}
 		if len(call.Result) > 2*foldedOutput {
-			l.shown = append(l.shown, shown{call, output})
+			l.shown, l.unread = append(l.shown, shown{call, output}), l.unread+1
 		}
 		if c.repeats(call, output.Text) {
 			call.Result += "\nYou have made this call before, with the same outcome. Do something else, or give the result."
@@ -148,10 +149,13 @@ func (l *Loop) callAll(ctx context.Context, calls []*model.Call, c *conduct) err
 	return nil
 }
 
-// fold shortens outputs, oldest first, until so many bytes are saved. The desk keeps each one whole. The
-// latest has not been read yet, so it goes only if nothing else can.
-func (l *Loop) fold(bytes int) {
-	for saved := 0; saved < bytes && (len(l.shown) > 1 || len(l.shown) == 1 && saved == 0); {
+// fold shortens outputs, oldest first, until so many bytes are saved. The desk keeps each one whole.
+func (l *Loop) fold(bytes int, unread bool) {
+	spared := l.unread
+	if unread {
+		spared = 0
+	}
+	for saved := 0; saved < bytes && len(l.shown) > spared; {
 		old := l.shown[0]
 		folded := l.desk.Fit(old.output, foldedOutput)
 		saved += len(old.call.Result) - len(folded)

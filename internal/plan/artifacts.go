@@ -48,6 +48,9 @@ func handBack(ctx context.Context, artifact *v1alpha1.Artifact, vars *expr.Vars,
 		if b.Workspace == nil {
 			return errors.New("it is a path, and nothing in the task has the workspace")
 		}
+		if err := b.Workspace.Confine(ctx, []string{content}); err != nil {
+			return err
+		}
 		if content, err = b.Workspace.Get(ctx, content, record.MaxBytes); err != nil {
 			return err
 		}
