@@ -123,7 +123,7 @@ func (t *typer) choosing(n node, depth, choices int) string {
 	}
 	var each []string
 	if enum := as[[]any](n["enum"]); len(enum) > 0 {
-		if len(enum) > choices && t.detail.depth == terse.depth {
+		if len(enum) > choices && t.depth == terse.depth {
 			return "enum"
 		}
 		for _, choice := range enum[:min(len(enum), choices)] {
