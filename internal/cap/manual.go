@@ -2,7 +2,7 @@
 // and prints what comes back.
 //
 // An agent starts it once a call, so it imports nothing that is large or slow to initialise.
-package cap //nolint:revive // It is named for the command, and nothing that imports it needs the built-in.
+package cap
 
 import (
 	"encoding/json"

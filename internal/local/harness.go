@@ -54,6 +54,8 @@ func harnessPlace(host shim.Local, scratch string) (*harness.Place, error) {
 	}
 	return &harness.Place{
 		Host: host, Listener: listener, URL: "http://" + listener.Addr().String(), Dir: dir,
-		Put: func(_ context.Context, name string, content io.Reader) error { return workspace.Put(dir, name, content) },
+		Put: func(_ context.Context, name string, content io.Reader) error {
+			return workspace.Put(dir, name, content)
+		},
 	}, nil
 }
