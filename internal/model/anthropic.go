@@ -17,7 +17,7 @@ import (
 func (c *Conversation) askAnthropic(ctx context.Context, limit int64) (*Answer, error) {
 	m := c.present
 	request := anthropic.MessageNewParams{
-		Model: anthropic.Model(m.Spec.Model), MaxTokens: limit, Messages: c.anthropicMessages(),
+		Model: m.Spec.Model, MaxTokens: limit, Messages: c.anthropicMessages(),
 		// This mark covers the tools too, and serves every task of the contract.
 		System: []anthropic.TextBlockParam{{Text: c.system, CacheControl: anthropic.NewCacheControlEphemeralParam()}},
 	}
