@@ -84,9 +84,7 @@ func (p *proxy) serve(w http.ResponseWriter, r *http.Request, route *route) *ref
 func (p *proxy) try(ctx context.Context, w http.ResponseWriter, request *modelRequest, m *model.Model, last bool) *refusal {
 	limit, err := p.models.Allow(ctx, m, request.inputTokens())
 	if err != nil {
-		refused := refusef(http.StatusBadRequest, "%v", err)
-		refused.next = record.FailureOf(err, "").Reason != v1alpha1.ReasonBudgetExceeded
-		return refused
+		return disallowed(m, err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, m.Timeout())
 	defer cancel()
@@ -120,6 +118,17 @@ func (p *proxy) try(ctx context.Context, w http.ResponseWriter, request *modelRe
 		return unanswered(m)
 	}
 	return nil
+}
+
+// disallowed words the meter's refusal. A used-up budget has a status after which the makers' programs give up:
+// Codex does after a 400, but Claude Code then tries again with fewer features.
+func disallowed(m *model.Model, err error) *refusal {
+	refused := refusef(http.StatusBadRequest, "%v", err)
+	refused.next = record.FailureOf(err, "").Reason != v1alpha1.ReasonBudgetExceeded
+	if !refused.next && m.Spec.API == v1alpha1.APIAnthropic {
+		refused.status = http.StatusPaymentRequired
+	}
+	return refused
 }
 
 // unanswered leaves the cause to the record, since it holds the server's address.

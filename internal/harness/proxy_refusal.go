@@ -35,7 +35,7 @@ func (r *refusal) quote(said string) {
 	}
 }
 
-// write sends the refusal in the form of an API. The makers' programs and SDKs do not repeat a request after a 400.
+// write sends the refusal in the form of an API.
 func (r *refusal) write(w http.ResponseWriter, api v1alpha1.ModelAPI) {
 	w.Header().Set("Content-Type", "application/json")
 	if r.retryAfter != "" {
@@ -68,6 +68,8 @@ func (r *refusal) kind(api v1alpha1.ModelAPI) string {
 		return "api_error"
 	case r.status >= http.StatusInternalServerError:
 		return "server_error"
+	case r.status == http.StatusPaymentRequired && anthropic:
+		return "billing_error"
 	case r.status == http.StatusNotFound && anthropic:
 		return "not_found_error"
 	case r.status == http.StatusRequestEntityTooLarge && anthropic:

@@ -265,6 +265,9 @@ func TestProxyKeepsConcurrentRequestsWithinTheBudget(t *testing.T) {
 	if spent < 900 || spent > 1000 || p.models.Exhausted() == nil {
 		t.Errorf("%d tokens were spent, and Exhausted is %v", spent, p.models.Exhausted())
 	}
+	if status, body := p.ask(t, messagesPath, asks[messagesPath]); status != http.StatusPaymentRequired || gjson.Get(body, "error.type").Str != "billing_error" {
+		t.Errorf("Messages gave %d %s", status, body)
+	}
 }
 
 func TestProxyChargesForHangingUp(t *testing.T) {
