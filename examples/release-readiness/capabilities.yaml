@@ -57,6 +57,7 @@ spec:
     type: object
     properties:
       limit: {type: integer, minimum: 1, default: 20}
+  output: {type: array, items: {type: object, required: [commit, subject], properties: {commit: {type: string}, subject: {type: string}}}}
   bindings:
     - name: git
       executor: git
@@ -69,7 +70,7 @@ kind: Capability
 metadata:
   name: repository.search
 spec:
-  description: Find the lines of tracked files that match a regular expression.
+  description: Find the lines of tracked files that match a POSIX extended regular expression.
   effect: Read
   input:
     type: object

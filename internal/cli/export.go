@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -25,12 +26,20 @@ func exportCommand() *cobra.Command {
 			Long: "Write one program in which each capability is a command. It is for this operating system and processor,\n" +
 				"needs no cluster, and takes credentials from the environment variables that its help names.",
 			Example: "  remit export cli -f todo.yaml --name todo --out ~/bin/todo",
-		}, "the `file` to write", func(b *bundle.Bundle, _, out string, _ func(string)) error { return export.WriteCLI(b, out) }),
+		}, "the `file` to write", func(b *bundle.Bundle, _, out string, _ func(string)) error {
+			if info, err := os.Stat(out); err == nil && info.Mode().IsRegular() && info.Size() > 0 && info.Mode()&0o111 == 0 && filepath.Ext(out) != ".exe" {
+				return errors.New("it exists and is not a program, so it is not replaced")
+			}
+			return export.WriteCLI(b, out)
+		}),
 		exporting(&cobra.Command{
 			Use:     "skill -f FILE... --name NAME --out FOLDER",
 			Short:   "Write a SKILL.md that teaches an agent the exported CLI",
 			Example: "  remit export skill -f todo.yaml --name todo --out skills/todo",
 		}, "the `folder` to write SKILL.md into", func(b *bundle.Bundle, name, out string, note func(string)) error {
+			if filepath.Base(out) == "SKILL.md" {
+				out = filepath.Dir(out)
+			}
 			if dir, err := filepath.Abs(out); err == nil && filepath.Base(dir) != name {
 				note(fmt.Sprintf("agents look for this skill in a folder named %q", name))
 			}

@@ -75,7 +75,7 @@ func serveMCPCommand() *cobra.Command {
 	tools := command.Flags().String("tools", "capabilities", "capabilities, for one tool each, or script, for one tool that runs JavaScript")
 	given := command.Flags().String("input", "{}", "the contract's input, as a `JSON` object")
 	command.RunE = func(command *cobra.Command, _ []string) (err error) {
-		style, known := map[string]view.Style{"capabilities": view.Tools, "script": view.Script}[*tools]
+		style, known := map[string]view.Style{"capabilities": view.Tools, "script": view.Script}[strings.ToLower(*tools)]
 		if !known {
 			return fmt.Errorf("--tools: %q is neither capabilities nor script", *tools)
 		}

@@ -47,7 +47,11 @@ func printTask(w io.Writer, task *v1alpha1.AgentTask, follows bool) error {
 		}
 		fmt.Fprintf(&text, "RESULT\n%s\n\n", &result)
 	}
-	fmt.Fprintf(&text, "%s %s: %s\n", task.Name, s.Phase, status.ReadyOf(&s.Health).Message)
+	ready, phase := status.ReadyOf(&s.Health), string(s.Phase)
+	if ready.Reason != phase {
+		phase += " (" + ready.Reason + ")"
+	}
+	fmt.Fprintf(&text, "%s %s: %s\n", task.Name, phase, ready.Message)
 	_, err := io.WriteString(w, inert(text.String()))
 	return err
 }

@@ -37,6 +37,9 @@ func (f *Files) Served(namespace, name string) (*v1alpha1.KnowledgeContract, err
 		return nil, fmt.Errorf("the files hold no KnowledgeContract in namespace %q", namespace)
 	}
 	slices.Sort(names)
+	if name == "" {
+		return nil, fmt.Errorf("give --contract with one of %s", value.Line(strings.Join(names, ", "), 400))
+	}
 	return nil, fmt.Errorf("contract %q not found; name one of %s", name, value.Line(strings.Join(names, ", "), 400))
 }
 

@@ -30,9 +30,7 @@ func (f *Files) Open(ctx context.Context, namespace string, contract *v1alpha1.K
 func (f *Files) open(ctx context.Context, namespace string, contract *v1alpha1.KnowledgeContractSpec, input *apiextensionsv1.JSON, options Options) (*Session, error) {
 	spec := *contract
 	// The caller takes the agent's place, so the session needs neither a Model nor a harness.
-	spec.Plan.Agent = nil
-	// The caller takes the agent's place, so no Model is needed.
-	spec.Plan.Agent = nil
+	spec.Plan.Agent, spec.Artifacts = nil, nil
 	if spec.Budget.Calls == 0 {
 		spec.Budget.Calls = math.MaxInt32
 	}

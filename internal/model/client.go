@@ -58,7 +58,11 @@ type refusal struct {
 }
 
 func (r *refusal) Error() string {
-	return fmt.Sprintf("the server answered %d: %s", r.status, r.message)
+	text := fmt.Sprintf("the server answered %d: %s", r.status, r.message)
+	if r.status == http.StatusNotFound {
+		text += "; check the Model's model, and its url, which for the OpenAI API usually ends in /v1"
+	}
+	return text
 }
 
 // passing reports whether the same request may succeed later.

@@ -39,7 +39,7 @@ func newToolbox(d *desk.Desk, style view.Style) *toolbox {
 		return t
 	}
 	for _, c := range slices.Concat(d.Capabilities(), desk.Own) {
-		name := t.nameOf(c.Name)
+		name := view.Name(c.Name, view.Tools)
 		if _, hidden := t.functions[name]; hidden {
 			continue
 		}
@@ -49,16 +49,6 @@ func newToolbox(d *desk.Desk, style view.Style) *toolbox {
 		})
 	}
 	return t
-}
-
-// nameOf returns a name that both APIs take. No capability's name has an underscore, so only long ones can clash.
-func (t *toolbox) nameOf(capability string) string {
-	name := strings.ReplaceAll(capability, ".", "_")
-	if len(name) <= maxToolName {
-		return name
-	}
-	suffix := fmt.Sprintf("__%d", len(t.offered))
-	return name[:maxToolName-len(suffix)] + suffix
 }
 
 // toolSchema leaves out what the APIs refuse at the top of a schema. The broker still holds a call to all of it.

@@ -45,9 +45,7 @@ func handBack(ctx context.Context, artifact *v1alpha1.Artifact, vars *expr.Vars,
 	}
 	content := value.Text(v)
 	if artifact.Path != "" {
-		if b.Workspace == nil {
-			return errors.New("it is a path, and nothing in the task has the workspace")
-		}
+		// The resolver has made sure that there is a workspace.
 		if err := b.Workspace.Confine(ctx, []string{content}); err != nil {
 			return err
 		}

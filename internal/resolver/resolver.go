@@ -65,6 +65,10 @@ func resolve(name string, spec *v1alpha1.KnowledgeContractSpec, path *field.Path
 		return nil, problems
 	}
 	freeze(r, s)
+	if i := slices.IndexFunc(r.Contract.Artifacts, func(a v1alpha1.Artifact) bool { return a.Path != "" }); i >= 0 && !r.UsesWorkspace() {
+		problems.invalid(path.Child("artifacts").Index(i).Child("path"), "nothing in the task has the workspace; use value, or grant a capability whose Executor has it")
+		return nil, problems
+	}
 	if encoded, err := json.Marshal(r); err != nil || len(encoded) > MaxResolutionBytes {
 		problems.invalid(path.Child("capabilities"), "with its capabilities the contract has %s, and the limit is %s; grant fewer",
 			value.Size(len(encoded)), value.Size(MaxResolutionBytes))

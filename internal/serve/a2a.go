@@ -35,8 +35,12 @@ func (s *A2A) Serve(ctx context.Context, l *Listener) error {
 	defer e.work.stop()
 	defer context.AfterFunc(ctx, e.work.stop)()
 	capabilities := a2a.AgentCapabilities{Streaming: true}
+	enforcer, err := a2asrv.NewAgentCardEnforcer(&a2a.AgentCard{Capabilities: capabilities})
+	if err != nil {
+		return err
+	}
 	handler := a2asrv.NewHandler(e,
-		a2asrv.WithTaskStore(&store{}), a2asrv.WithCapabilityChecks(&capabilities), a2asrv.WithLogger(slog.New(slog.DiscardHandler)),
+		a2asrv.WithTaskStore(&store{}), a2asrv.WithCallInterceptors(enforcer), a2asrv.WithLogger(slog.New(slog.DiscardHandler)),
 		a2asrv.WithConcurrencyConfig(limiter.ConcurrencyConfig{MaxExecutions: s.Concurrency + maxWaiting}))
 
 	mux := http.NewServeMux()

@@ -24,8 +24,6 @@ import (
 const (
 	// maxCalls is how many tool calls may be under way, or waiting for the broker.
 	maxCalls = 64
-	// maxName is the length of the longest tool name that all clients take.
-	maxName = 64
 	// maxText is about the most of one output that a client is sent. The desk keeps the rest.
 	maxText = 64 << 10
 )
@@ -90,22 +88,12 @@ func (m *MCP) add(c *resolution.Capability) (err error) {
 	input := map[string]any{"type": "object"}
 	maps.Copy(input, value.ObjectOf(c.Spec.Input))
 	m.server.AddTool(&mcp.Tool{
-		Name: toolName(c.Name), Description: strings.TrimSpace(c.Spec.Description + " " + c.Spec.WhenToUse),
+		Name: view.Name(c.Name, view.Tools), Description: strings.TrimSpace(c.Spec.Description + " " + c.Spec.WhenToUse),
 		InputSchema: input, Annotations: annotations(c),
 	}, m.handler(func(ctx context.Context, input map[string]any) (desk.Output, error) {
 		return m.desk.Call(ctx, c.Name, input)
 	}))
 	return nil
-}
-
-// toolName has no dots, which models' APIs refuse. Names stay distinct, since no capability's has an underscore.
-func toolName(capability string) string {
-	name := strings.ReplaceAll(capability, ".", "_")
-	if len(name) <= maxName {
-		return name
-	}
-	suffix := "__" + strings.TrimPrefix(value.Digest(capability), "sha256:")[:12]
-	return name[:maxName-len(suffix)] + suffix
 }
 
 // annotations describes a tool that can call any of some capabilities.

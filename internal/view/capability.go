@@ -16,10 +16,25 @@ const maxWhole, maxSentence = 100, 200
 
 // Name returns what an agent calls a capability.
 func Name(capability string, style Style) string {
-	if style == Script {
+	switch style {
+	case Script:
 		return script.Function(capability)
+	case Tools:
+		return toolName(capability)
+	default:
+		return capability
 	}
-	return capability
+}
+
+// toolName is one that models' APIs take. Names stay distinct, since no capability's has an underscore.
+func toolName(capability string) string {
+	const longest = 64
+	name := strings.ReplaceAll(capability, ".", "_")
+	if len(name) <= longest {
+		return name
+	}
+	suffix := "__" + strings.TrimPrefix(value.Digest(capability), "sha256:")[:12]
+	return name[:longest-len(suffix)] + suffix
 }
 
 // Line returns a capability's line in a brief.
