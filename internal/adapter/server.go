@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,8 @@ func Refused(status int, said string) error {
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusRequestTimeout || status == http.StatusTooManyRequests:
 		return Declined{err}
+	case status/100 == 4:
+		return Saying(cmp.Or(said, http.StatusText(status)), Answered{err})
 	case status < http.StatusInternalServerError && status != http.StatusFound && status != http.StatusSeeOther:
 		return Answered{err}
 	default:

@@ -71,7 +71,8 @@ spec:
                     description: Artifacts are files that a task hands back once it
                       has a result, whatever the verdict.
                     items:
-                      description: Artifact is a file that a task hands back.
+                      description: Artifact is a file that a task hands back. It has
+                        exactly one of value and path.
                       properties:
                         name:
                           description: Name is the file's name.
@@ -92,10 +93,6 @@ spec:
                       required:
                       - name
                       type: object
-                      x-kubernetes-validations:
-                      - message: exactly one of the fields in [value path] must be
-                          set
-                        rule: (has(self.value)?1:0)+(has(self.path)?1:0) == 1
                     maxItems: 32
                     type: array
                     x-kubernetes-list-map-keys:
@@ -933,6 +930,8 @@ spec:
                   files:
                     description: Files is the number of files left out.
                     format: int32
+                    maximum: 2147483647
+                    minimum: 0
                     type: integer
                   observations:
                     description: Observations is the number of earlier observations
@@ -999,11 +998,13 @@ spec:
                     description: CacheReadTokens is the part of the input that came
                       from a cache.
                     format: int64
+                    minimum: 0
                     type: integer
                   cacheWriteTokens:
                     description: CacheWriteTokens is the part of the input that went
                       into one.
                     format: int64
+                    minimum: 0
                     type: integer
                   calls:
                     description: Calls is the number of calls made.
@@ -1013,18 +1014,23 @@ spec:
                     type: integer
                   cost:
                     description: Cost is what they cost, if their Models have prices.
+                    maxLength: 32
                     type: string
                   inputTokens:
                     description: InputTokens is all that they read, from a cache too.
                     format: int64
+                    minimum: 0
                     type: integer
                   outputTokens:
                     description: OutputTokens is all that they wrote, reasoning too.
                     format: int64
+                    minimum: 0
                     type: integer
                   turns:
                     description: Turns is the number of answers that models gave.
                     format: int32
+                    maximum: 2147483647
+                    minimum: 0
                     type: integer
                 required:
                 - calls

@@ -30,14 +30,16 @@ func reply(ctx context.Context, tool string, result object, run adapter.Run) (ad
 		} else if !failed {
 			file, err := keep(ctx, fields, run)
 			if err != nil {
-				return adapter.Reply{}, adapter.Answeredf("the call was made, but tool %q sent content of type %v: %w", tool, fields["type"], err)
+				return adapter.Reply{}, adapter.Saying(adapter.Unreadable,
+					adapter.Answeredf("the call was made, but tool %q sent content of type %v: %w", tool, fields["type"], err))
 			}
 			files = append(files, file)
 		}
 	}
 	text := run.Mask(strings.Join(texts, "\n"))
 	if failed {
-		return adapter.Reply{}, adapter.Answeredf("tool %q failed: %s", tool, cmp.Or(text, value.Text(structured)))
+		said := cmp.Or(text, value.Text(structured))
+		return adapter.Reply{}, adapter.Saying(unframed(said), adapter.Answeredf("tool %q failed: %s", tool, said))
 	}
 	if len(files) > 0 && holds(structured, blocks) {
 		// It would bring the files back, as base64.
