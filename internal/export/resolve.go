@@ -41,7 +41,7 @@ func resolve(files *local.Files, options Options) (*resolution.Resolution, error
 		return nil, fmt.Errorf("there is no capability to export in the namespace %q; see -f, --namespace and --contract", options.Namespace)
 	}
 	contract.Spec.Budget.Calls = cmp.Or(contract.Spec.Budget.Calls, math.MaxInt32)
-	r, problems := resolver.Contract(contract, catalogue)
+	r, problems := resolver.Unplanned(contract, catalogue)
 	if len(problems) > 0 {
 		return nil, fmt.Errorf("%s can't be exported: %s", cmp.Or(options.Contract, options.Name), problems)
 	}

@@ -10,12 +10,9 @@ import (
 
 // Describe resolves a contract as far as its brief needs, which is without a Model, a Secret or a program.
 func (f *Files) Describe(contract *v1alpha1.KnowledgeContract) (*resolution.Resolution, error) {
-	bare := *contract
-	bare.Spec.Plan.Agent, bare.Spec.Artifacts = nil, nil
-	r, problems := resolver.Contract(&bare, catalogue{Files: f, namespace: contract.Namespace})
+	r, problems := resolver.Brief(contract, catalogue{Files: f, namespace: contract.Namespace})
 	if len(problems) > 0 {
 		return nil, errors.New(problems.String())
 	}
-	r.Contract.Plan = contract.Spec.Plan
 	return r, nil
 }

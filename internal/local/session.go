@@ -11,6 +11,7 @@ import (
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/broker"
 	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/resolver"
 	"remit.dev/remit/internal/run"
 	"remit.dev/remit/internal/secret"
 )
@@ -29,13 +30,12 @@ func (f *Files) Open(ctx context.Context, namespace string, contract *v1alpha1.K
 
 func (f *Files) open(ctx context.Context, namespace string, contract *v1alpha1.KnowledgeContractSpec, input *apiextensionsv1.JSON, options Options) (*Session, error) {
 	spec := *contract
-	// The caller takes the agent's place, so the session needs neither a Model nor a harness.
-	spec.Plan.Agent, spec.Artifacts = nil, nil
 	if spec.Budget.Calls == 0 {
 		spec.Budget.Calls = math.MaxInt32
 	}
 	task := f.newTask(&v1alpha1.AgentTask{
-		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "session-"}, Spec: v1alpha1.AgentTaskSpec{Contract: &spec, Input: input},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, GenerateName: "session-"},
+		Spec:       v1alpha1.AgentTaskSpec{Contract: &spec, Input: input, Planner: resolver.ByCaller},
 	})
 	attempt, cleanUp, err := task.attempt(passing(options.Entry), options)
 	if err != nil {

@@ -10,6 +10,9 @@ import (
 	"remit.dev/remit/internal/resolution"
 )
 
+// ByCaller is the planner of a session, whose caller picks the calls itself and so needs no Model. No manifest can name it.
+const ByCaller v1alpha1.Planner = "Caller"
+
 // choosePlan gives r its plan: the contract's own, else a Blueprint's, else an agent's. No planner can set
 // aside a contract's own plan, since its author may have granted for those calls what no agent should have.
 func choosePlan(r *resolution.Resolution, c *Composition, planner v1alpha1.Planner, problems *Problems) {

@@ -44,6 +44,24 @@ func Contract(contract *v1alpha1.KnowledgeContract, catalogue Catalogue) (*resol
 	return resolve(contract.Name, &contract.Spec, "", field.NewPath("spec"), catalogue)
 }
 
+// Unplanned resolves a contract for a caller that picks the calls itself.
+func Unplanned(contract *v1alpha1.KnowledgeContract, catalogue Catalogue) (*resolution.Resolution, Problems) {
+	return resolve(contract.Name, &contract.Spec, ByCaller, field.NewPath("spec"), catalogue)
+}
+
+// Brief resolves a contract as far as what its agent is told, for which no Model need exist.
+func Brief(contract *v1alpha1.KnowledgeContract, catalogue Catalogue) (*resolution.Resolution, Problems) {
+	path := field.NewPath("spec")
+	r, problems := Unplanned(contract, catalogue)
+	if r != nil {
+		// The contract has been composed once, without problems.
+		c, _ := Compose(&contract.Spec, path, catalogue)
+		r.Contract.Plan = contract.Spec.Plan
+		choosePlan(r, c, v1alpha1.PlannerAuto, &problems)
+	}
+	return r, problems
+}
+
 func resolve(name string, spec *v1alpha1.KnowledgeContractSpec, planner v1alpha1.Planner, path *field.Path, catalogue Catalogue) (*resolution.Resolution, Problems) {
 	c, problems := Compose(spec, path, catalogue)
 	if len(problems) > 0 {
@@ -53,7 +71,11 @@ func resolve(name string, spec *v1alpha1.KnowledgeContractSpec, planner v1alpha1
 	choosePlan(r, c, planner, &problems)
 	s := newAssessor(catalogue)
 	problems = slices.Concat(problems, checkContract(&r.Contract, path, catalogue), s.grant(r.Contract.Capabilities, path))
-	staff(r, path, catalogue, &problems)
+	if planner == ByCaller {
+		r.Contract.Plan.Agent, r.Fallback, r.Contract.Artifacts = nil, nil, nil
+	} else {
+		staff(r, path, catalogue, &problems)
+	}
 	if len(problems) > 0 {
 		return nil, c.blame(problems)
 	}
