@@ -1,0 +1,34 @@
+package search
+
+import "strings"
+
+// stopWords are the grammar and the courtesies of a request, which say nothing of its subject.
+var stopWords = set(`
+	an the this that these those some any each every either neither both all such other another own same
+	me my mine myself we us our ours ourselves you your yours yourself he him his she her hers it its itself they them their theirs
+	someone something anyone anything everyone everything
+	am is are was were be been being do does did doing have has had having
+	can could may might must shall should will would ll ve re don doesn didn isn aren wasn couldn wouldn shouldn
+	what which who whom whose when where why how whether
+	about above across after against along among around as at before below between by during for from in into of on onto
+	per regarding through throughout to toward towards under until upon via with within without
+	and but or nor so yet if then than because while although though also however
+	not no very too just really quite even still there here more most much many
+	please kindly hi hello hey thanks thank want wants would like need needs let
+
+	и в во на с со к ко у о об от до по за из для при про под над без через а но или что чтобы как если то же ли бы не ни
+	я мне меня мой моя мое мои мы нам нас наш наша наше наши ты тебе вы вам вас ваш он она оно они его ее их им
+	это этот эта эти этого этой тот та те все весь вся был была было были быть есть где когда почему зачем кто
+	какой какая какое какие который которая которые так там тут уже еще очень пожалуйста можно можешь нужно надо хочу
+
+	的 了 和 是 在 我 你 请 吗 我们 你们 我的 我想 请帮 帮我 给我 一下 一个 这个 那个 什么 为什 怎么 如何 可以
+	の を に は が と で して てく くだ ださ さい です ます しま する
+`)
+
+func set(list string) map[string]bool {
+	all := map[string]bool{}
+	for _, entry := range strings.Fields(list) {
+		all[entry] = true
+	}
+	return all
+}
