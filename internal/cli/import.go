@@ -25,13 +25,13 @@ import (
 func importCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "import",
-		Short: "Print an Executor and its Capabilities, from a server, a document or a program",
+		Short: "Print Capabilities or Knowledge, from a server, a document, a program or a skill",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return errors.New("say what to import: mcp, openapi, cli or a2a")
+			return errors.New("say what to import: mcp, openapi, cli, a2a or skill")
 		},
 	}
-	command.AddCommand(importMCPCommand(), importOpenAPICommand(), importCLICommand(), importA2ACommand())
+	command.AddCommand(importMCPCommand(), importOpenAPICommand(), importCLICommand(), importA2ACommand(), importSkillCommand())
 	return command
 }
 

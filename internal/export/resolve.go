@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/local"
@@ -78,7 +80,11 @@ func limitsOf(catalogue offCluster, name string) (limits v1alpha1.KnowledgeContr
 	if contract == nil {
 		return limits, fmt.Errorf("contract %q not found%s", name, suggest.Hint(name, catalogue.ContractNames()))
 	}
-	spec := &contract.Spec
+	composed, problems := resolver.Compose(&contract.Spec, field.NewPath("spec"), catalogue)
+	if len(problems) > 0 {
+		return limits, fmt.Errorf("contract %q: %s", name, problems)
+	}
+	spec := &composed.Contract
 	for _, constraint := range spec.Constraints {
 		for _, ref := range expr.RefsOf(constraint.Deny) {
 			if ref.Variable != expr.Call {

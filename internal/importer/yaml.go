@@ -27,7 +27,7 @@ const (
 // keyOrder is the order in which a person reads a manifest's and a schema's keys. Others follow by name.
 var keyOrder = func() map[string]int {
 	keys := strings.Fields(`apiVersion kind metadata name namespace annotations remit.dev/imported-from spec executor cli mcp http a2a auth workspace
-		image url command tool skill message method path query headers body $ref type title description whenToUse effect idempotent timeout
+		image url command tool skill message method path query headers body $ref type title description whenToUse content effect idempotent timeout
 		input output format enum default required properties items additionalProperties ask with examples bindings`)
 	order := make(map[string]int, len(keys))
 	for i, key := range keys {

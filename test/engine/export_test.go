@@ -244,6 +244,8 @@ func TestExportRefuses(t *testing.T) {
 		{"todo", denying("size(observations) > 2"), `"guard" reads observations`},
 		{"todo", denying("task.namespace == 'live'"), `"guard" reads task`},
 		{"todo", contract("capabilities: [todo.nodes]"), "only in a cluster"},
+		{"todo", contract("capabilities: [todo.tasks], skills: [careful]") +
+			kit.Object("Knowledge", "careful", `type: Skill, description: d, constraints: [{name: brought, deny: "size(observations) > 0"}]`), `constraint "brought" reads observations`},
 		{"todo", contract("capabilities: [todo.tasks], constraints: [{name: advice, description: Use " + exportToken + "}]"), "would be built in"},
 	} {
 		path := filepath.Join(t.TempDir(), "out")
