@@ -16,13 +16,17 @@ import (
 // sweeping is the connection to the runner, who takes its end to mean that nothing runs here any more.
 type sweeping struct{ *net.UnixConn }
 
-// Close kills the shim's children until it has none. It adopts every orphan, so that reaches all descendants.
 func (s sweeping) Close() error {
+	s.Sweep()
+	return s.UnixConn.Close()
+}
+
+// Sweep kills the shim's children until it has none. It adopts every orphan, so that reaches all descendants.
+func (sweeping) Sweep() {
 	for !errors.Is(unix.Waitid(unix.P_ALL, 0, new(unix.Siginfo), unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|unix.WALL, nil), unix.ECHILD) {
 		killChildren()
 		time.Sleep(time.Millisecond)
 	}
-	return s.UnixConn.Close()
 }
 
 // killChildren needs no errors: a process that it can't find has ended, and one that it misses is found next time.

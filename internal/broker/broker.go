@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"remit.dev/remit/api/v1alpha1"
@@ -55,6 +56,8 @@ type Broker struct {
 	capabilities map[string]*capability
 	constraints  []constraint
 	history      *history
+	journal      *journal
+	wrote        atomic.Bool
 	lane         lane
 	breaker      breaker
 	// kept has the names of the task's files.
@@ -73,6 +76,10 @@ type Call struct {
 	Step, Criterion string
 	// Binding names the only binding to try, if it is set.
 	Binding string
+	// ReadOnly denies the call unless it is a Read.
+	ReadOnly bool
+	// Refusal, if it is set, is why the call is denied, in words for an agent.
+	Refusal string
 
 	parent *parent
 }
@@ -97,6 +104,9 @@ func New(config Config) (*Broker, error) {
 	if b.ordered() || criteriaReadObservations(config.Resolution.Contract.SuccessCriteria) {
 		b.history = &history{}
 	}
+	if r := config.Resolution; r.Rounds() > 1 || slices.ContainsFunc(r.Contract.SuccessCriteria, func(c v1alpha1.Criterion) bool { return c.Review != "" }) {
+		b.journal = &journal{}
+	}
 	return b, nil
 }
 
@@ -108,6 +118,12 @@ func (b *Broker) Overlaps(name string) bool {
 
 // Observations returns the calls so far as expressions see them, if any expression of the contract does.
 func (b *Broker) Observations() []any { return b.history.list() }
+
+// ForgetChecks takes the calls of criteria out of Observations, so that none counts as work in a later round.
+func (b *Broker) ForgetChecks() { b.history.forgetChecks() }
+
+// Wrote reports whether the intent of any Write may be in the record.
+func (b *Broker) Wrote() bool { return b.wrote.Load() }
 
 // Call admits a call and makes it.
 func (b *Broker) Call(ctx context.Context, call Call) (Answer, error) {
@@ -177,6 +193,13 @@ func (b *Broker) admit(ctx context.Context, a *Admitted, granted []string) error
 		hint := suggest.Hint(a.call.Capability, granted)
 		a.call.Capability = value.Line(a.call.Capability, 253)
 		return deny("the contract grants no capability %q%s", a.call.Capability, hint)
+	}
+	if a.call.ReadOnly && a.capability.Spec.Effect != v1alpha1.EffectRead {
+		a.call.Refusal = "denied: a reviewer can only read"
+	}
+	if a.call.Refusal != "" {
+		a.words.Text = a.call.Refusal
+		return deny("%s", a.call.Refusal)
 	}
 	compiled, err := a.capability.compiled()
 	if err != nil {

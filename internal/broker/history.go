@@ -47,6 +47,21 @@ func (h *history) list() []any {
 	return slices.Clip(h.items)
 }
 
+func (h *history) forgetChecks() {
+	if h == nil {
+		return
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	seqs, items := h.seqs, h.items
+	h.seqs, h.items = nil, nil
+	for i, item := range items {
+		if fields, _ := item.(map[string]any); fields["criterion"] == "" {
+			h.seqs, h.items = append(h.seqs, seqs[i]), append(h.items, item)
+		}
+	}
+}
+
 func criteriaReadObservations(criteria []v1alpha1.Criterion) bool {
 	for _, criterion := range criteria {
 		refs := expr.RefsOf(criterion.Expect)

@@ -51,7 +51,7 @@ func (b *Broker) Admitter(like Call) script.Admit {
 
 // Admitter implements adapter.Run.
 func (a *Admitted) Admitter() script.Admit {
-	return a.broker.Admitter(Call{Step: a.call.Step, Criterion: a.call.Criterion, parent: &parent{a.seq, a.binding.Code.Uses, newLane()}})
+	return a.broker.Admitter(Call{Step: a.call.Step, Criterion: a.call.Criterion, ReadOnly: a.call.ReadOnly, parent: &parent{a.seq, a.binding.Code.Uses, newLane()}})
 }
 
 // parent is a code binding that is running.

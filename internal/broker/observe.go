@@ -50,6 +50,7 @@ func (a *Admitted) observe(v any, err error) (Answer, error) {
 	}
 	a.broker.Record.Observe(o, a.call.Input, v, err)
 	a.broker.history.add(o, a.call.Input, v)
+	a.note(o, err)
 	return Answer{Value: v, Bytes: o.Bytes}, err
 }
 

@@ -133,6 +133,7 @@ func (a *Admitted) prepare(ctx context.Context, once bool) (adapter.Send, error)
 		return send, err
 	}
 	intent := record.Intent{Seq: a.seq, Step: a.call.Step, Capability: a.call.Capability, Binding: a.binding.Name}
+	b.wrote.Store(true)
 	if err := b.Record.Intend(ctx, intent, a.call.Input); err != nil {
 		return nil, fmt.Errorf("not sent, since its intent could not be stored: %w", err)
 	}

@@ -24,7 +24,7 @@ func (in *invocation) describe(args []string) error {
 	switch {
 	case len(args) == 0:
 		whole := *in.Manual
-		whole.Brief = ""
+		whole.Brief, whole.Knowledge = "", nil
 		return in.printJSON(whole)
 	case len(args) == 1 && args[0] == "brief":
 		return in.print(cmp.Or(in.Brief, in.brief()))

@@ -49,6 +49,8 @@ func (in *invocation) run(ctx context.Context, args []string) error {
 		return in.print(in.help(""))
 	case isHelp(args[0]):
 		return in.run(ctx, slices.Concat(operands(args[1:]), args[:1]))
+	case args[0] == "--ai" && len(args) == 2 && in.isKnowledge(args[1]):
+		return in.read(ctx, args[1])
 	case args[0] == "--ai":
 		return in.describe(args[1:])
 	case in.inTask() && slices.Contains(ownCommands, args[0]):

@@ -26,6 +26,8 @@ type Manual struct {
 	Notes string `json:"notes,omitempty"`
 	// Brief is what --ai brief prints. Without it that is one line a command.
 	Brief string `json:"brief,omitempty"`
+	// Knowledge names what --ai NAME reads from the run.
+	Knowledge []string `json:"knowledge,omitempty"`
 	// Result is the JSON Schema of what done takes.
 	Result   json.RawMessage `json:"result,omitempty"`
 	Commands []Command       `json:"commands"`

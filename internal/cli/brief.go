@@ -42,7 +42,7 @@ func briefCommand() *cobra.Command {
 			return fmt.Errorf("contract %q: %w", contract.Name, err)
 		}
 		if !known {
-			style = view.StyleOf(&contract.Spec)
+			style = view.StyleOf(r)
 		}
 		_, err = fmt.Fprintln(command.OutOrStdout(), inert(view.Brief(r, style)))
 		return err

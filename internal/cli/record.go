@@ -111,6 +111,8 @@ func describe(e record.Entry, outline *record.Outline) string {
 		return "result" + detail("value", compact(e.Result.Value))
 	case e.Criterion != nil:
 		return fmt.Sprintf("criterion %s %s", e.Criterion.Name, verdict(*e.Criterion))
+	case e.Round != nil:
+		return fmt.Sprintf("round %d began", e.Round.Number) + detail("why", e.Round.Why)
 	case e.End == nil:
 		return "an entry that this release does not know; see -o json"
 	}
@@ -123,13 +125,13 @@ func describe(e record.Entry, outline *record.Outline) string {
 // describeTurn is given the number of answers so far.
 func describeTurn(turn *record.Turn, answers int32) string {
 	if turn.Fault != "" {
-		return fmt.Sprintf("model %s gave no answer, after %s", turn.Model, turn.Duration.Duration) + detail("why", turn.Fault)
+		return fmt.Sprintf("model %s gave no answer, after %s", turn.Model, turn.Duration.Duration) + detail("criterion", turn.Criterion) + detail("why", turn.Fault)
 	}
 	used := describeTokens(turn.Tokens)
 	if turn.Estimated {
 		used += ", estimated"
 	}
-	text := fmt.Sprintf("turn %d by %s, in %s", answers, turn.Model, turn.Duration.Duration) + detail("tokens", used)
+	text := fmt.Sprintf("turn %d by %s, in %s", answers, turn.Model, turn.Duration.Duration) + detail("criterion", turn.Criterion) + detail("tokens", used)
 	if turn.Cost > 0 {
 		text += detail("cost", status.Cost(turn.Cost))
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/broker"
 	"remit.dev/remit/internal/record"
@@ -28,10 +30,11 @@ type Options struct {
 // Desk serves one agent. It is safe for concurrent use. The text of each of its errors is fit for the agent,
 // and each wraps a *record.Failure, which is for the task's status.
 type Desk struct {
-	broker  *broker.Broker
-	options Options
-	offered []*resolution.Capability
-	shelf   shelf
+	broker   *broker.Broker
+	options  Options
+	offered  []*resolution.Capability
+	withheld []string
+	shelf    shelf
 	// unknown has the Writes that may or may not have taken effect.
 	unknown sync.Map
 
@@ -56,6 +59,8 @@ func New(b *broker.Broker, options Options) *Desk {
 	for _, name := range b.Resolution.Contract.Capabilities {
 		if c := b.Resolution.Capability(name); options.Criterion == "" || c.Spec.Effect == v1alpha1.EffectRead {
 			d.offered = append(d.offered, c)
+		} else {
+			d.withheld = append(d.withheld, name)
 		}
 	}
 	return d
@@ -63,6 +68,17 @@ func New(b *broker.Broker, options Options) *Desk {
 
 // Capabilities returns those that the desk offers, without its own.
 func (d *Desk) Capabilities() []*resolution.Capability { return slices.Clone(d.offered) }
+
+// Withheld names the granted capabilities that it does not offer. A call to one goes to the broker, to be denied on the record.
+func (d *Desk) Withheld() []string { return slices.Clone(d.withheld) }
+
+// Schema returns that of the result: the contract's output, or a reviewer's verdict. It may be nil.
+func (d *Desk) Schema() *apiextensionsv1.JSON {
+	if d.options.Criterion != "" {
+		return view.Verdict
+	}
+	return d.broker.Resolution.Contract.Output
+}
 
 // find returns the capability of a name, or nil. A granted one hides the desk's own.
 func (d *Desk) find(name string) *resolution.Capability {
@@ -107,17 +123,15 @@ func (d *Desk) admit(ctx context.Context, name string, input map[string]any, sty
 		input = map[string]any{}
 	}
 	c := d.find(name)
-	switch {
-	case slices.Contains(Own, c):
+	if slices.Contains(Own, c) {
 		return d.admitOwn(c, input, style)
-	case c == nil && slices.Contains(d.broker.Resolution.Contract.Capabilities, name):
-		return nil, refusef(v1alpha1.ReasonDenied, "%s", d.missing(name, style))
 	}
+	call := broker.Call{Capability: name, Input: input, Criterion: d.options.Criterion, ReadOnly: d.options.Criterion != ""}
 	identity := identify(c, input)
 	if _, repeated := d.unknown.Load(identity); repeated {
-		return nil, refusef(v1alpha1.ReasonDenied, "not sent: the same call may have taken effect already; check by reading, or report it")
+		call.Refusal = "not sent: the same call may have taken effect already; check by reading, or report it"
 	}
-	admitted, err := d.broker.Admit(ctx, broker.Call{Capability: name, Input: input, Criterion: d.options.Criterion})
+	admitted, err := d.broker.Admit(ctx, call)
 	if err != nil {
 		return nil, d.word(err, name, style)
 	}
@@ -155,18 +169,17 @@ func admitInput(c *resolution.Capability, input map[string]any) (map[string]any,
 	return filled, err
 }
 
-// Done takes the result, if it fits the contract's output schema. After it, calls are refused.
+// Done takes the result, if it fits Schema. After it, calls are refused.
 func (d *Desk) Done(result any) error {
 	if d.options.Endless {
 		return refusef(v1alpha1.ReasonDenied, "no result is taken here; give it in your reply")
 	}
-	contract := &d.broker.Resolution.Contract
-	compiled, err := schema.Compile(contract.Output)
+	compiled, err := schema.Compile(d.Schema())
 	if err == nil {
 		_, err = compiled.Validate(result)
 	}
 	if err != nil {
-		return refusef(v1alpha1.ReasonInvalidResult, "invalid result: %v\nIt must be JSON of type %s", err, view.Result(contract))
+		return refusef(v1alpha1.ReasonInvalidResult, "invalid result: %v\nIt must be JSON of type %s", err, view.Result(d.Schema()))
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -175,6 +188,13 @@ func (d *Desk) Done(result any) error {
 	}
 	d.result, d.done = result, true
 	return nil
+}
+
+// Reopen drops the result, for another round.
+func (d *Desk) Reopen() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.result, d.done = nil, false
 }
 
 // Result returns what Done took.

@@ -7,13 +7,14 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/cap"
 	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/view"
 )
 
 // The names of the desk's own functions.
 const (
-	HelpName   = "remit.help"
+	HelpName   = cap.HelpFunction
 	OutputName = "remit.output"
 	DoneName   = "remit.done"
 )
@@ -56,6 +57,9 @@ func (d *Desk) help(name string, style view.Style) (any, error) {
 		if name == c.Name || name == view.Name(c.Name, style) {
 			return view.Details(c, style), nil
 		}
+	}
+	if text, known := view.Read(d.broker.Resolution, name); known && d.options.Criterion == "" {
+		return text, nil
 	}
 	return nil, refusef(v1alpha1.ReasonStepFailed, "%s", d.missing(name, style))
 }

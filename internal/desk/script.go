@@ -54,7 +54,7 @@ func (d *Desk) Script(ctx context.Context, source string) (Output, error) {
 }
 
 func (d *Desk) functions() []string {
-	var names []string
+	names := d.Withheld()
 	for _, c := range slices.Concat(d.offered, Own) {
 		if !slices.Contains(Own, c) || d.find(c.Name) == c {
 			names = append(names, c.Name)

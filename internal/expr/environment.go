@@ -43,7 +43,7 @@ var (
 	// shapes gives fields to the variables that Remit fills, so that a mistyped field does not compile.
 	// At run time they are plain maps.
 	shapes = map[string]map[string]*cel.Type{
-		"remit.Task":      {"name": cel.StringType, "namespace": cel.StringType, "uid": cel.StringType},
+		"remit.Task":      {"name": cel.StringType, "namespace": cel.StringType, "uid": cel.StringType, "goal": cel.StringType},
 		"remit.Workspace": {"git": cel.ObjectType("remit.Git")},
 		"remit.Git":       {"url": cel.StringType, "revision": cel.StringType, "commit": cel.StringType},
 		"remit.Call":      {"capability": cel.StringType, "effect": cel.StringType, "input": cel.DynType},

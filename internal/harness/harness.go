@@ -61,6 +61,8 @@ type Harness struct {
 	desk   *desk.Desk
 	server *server
 	brief  string
+	// task is the message of the first round.
+	task string
 }
 
 // Open puts the contract's files in place and listens. Every request is refused except during Make.
@@ -98,12 +100,19 @@ func failure(err error) error {
 }
 
 // Make runs the program once, with the brief and a message on its standard input, and returns its result.
-// By then its process group has been killed, and no request of its is in flight.
+// By then its process group has been killed, and no request of its is in flight. It remembers nothing,
+// so a later message comes after the first.
 func (h *Harness) Make(ctx context.Context, message string) (any, error) {
 	command, err := h.command()
 	if err != nil {
 		return nil, failure(err)
 	}
+	if h.task == "" {
+		h.task = message
+	} else {
+		message = h.task + "\n\nYou have worked on this before, and the workspace has your changes. " + message
+	}
+	h.desk.Reopen()
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	startGrace := sync.OnceFunc(func() { time.AfterFunc(grace, func() { stop(errGraceOver) }) })
@@ -127,6 +136,26 @@ func (h *Harness) Make(ctx context.Context, message string) (any, error) {
 		return nil, failure(err)
 	}
 	return h.resultOf(ended)
+}
+
+// Quiet ends all that the program left in its container, since a daemon could change the files under the checks.
+// Unless the program may be needed again, the container ends too.
+func (h *Harness) Quiet(ctx context.Context, again bool) (err error) {
+	container, ok := h.Place.Host.(interface {
+		io.Closer
+		Sweep(ctx context.Context) error
+	})
+	switch {
+	case !ok:
+	case again:
+		err = container.Sweep(ctx)
+	default:
+		err = container.Close()
+	}
+	if err != nil {
+		return failure(err)
+	}
+	return nil
 }
 
 // exhausted returns the budget that ends the run. A model's does not once the result is in, since a harness

@@ -22,6 +22,9 @@ func ManualOf(r *resolution.Resolution, program string) *cap.Manual {
 	granted := r.Contract.Capabilities
 	if program == cap.Name {
 		manual.Brief, manual.Result = view.Brief(r, view.Command), rawOf(value.Of(r.Contract.Output))
+		for i := range r.Knowledge {
+			manual.Knowledge = append(manual.Knowledge, view.Handle(r, &r.Knowledge[i]))
+		}
 	}
 	prefix := sharedPrefix(granted)
 	for _, name := range granted {

@@ -108,7 +108,7 @@ func (c *Conversation) turn(ctx context.Context, limit int64) (*Answer, error) {
 			err = context.Cause(ctx)
 		}
 		turn.Fault = err.Error()
-		c.models.Spend(m, turn)
+		c.spend(m, turn)
 		return nil, err
 	}
 
@@ -119,7 +119,7 @@ func (c *Conversation) turn(ctx context.Context, limit int64) (*Answer, error) {
 		// In a short conversation, the server's own preamble would distort the rate.
 		c.present.perByte = min(max(float64(turn.InputTokens)/float64(size), leastTokensPerByte), 1)
 	}
-	c.models.Spend(m, turn)
+	c.spend(m, turn)
 	return answer, nil
 }
 
@@ -163,4 +163,9 @@ func (c *Conversation) retry(ctx context.Context, err error, tries int) (time.Du
 	deadline, limited := ctx.Deadline()
 	tooLate := limited && time.Until(deadline) < wait || !c.last() && wait > longWait
 	return wait, tries < most && !tooLate && !errors.Is(err, errTimeout)
+}
+
+func (c *Conversation) spend(m *Model, turn record.Turn) {
+	turn.Criterion = c.Criterion
+	c.models.Spend(m, turn)
 }

@@ -65,6 +65,9 @@ type message struct {
 
 // Conversation is one agent's talk with the run's Models. It stays with a Model until that fails.
 type Conversation struct {
+	// Criterion marks the turns of a reviewer in the record.
+	Criterion string
+
 	models *Models
 	system string
 	tools  []Tool

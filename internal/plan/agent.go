@@ -30,8 +30,6 @@ type Loop struct {
 	desk         *desk.Desk
 	tools        *toolbox
 	conversation *model.Conversation
-	// typed is true if the result is JSON of a schema, rather than any text.
-	typed bool
 	// shown are the outputs that can still be folded, oldest first. The model has yet to read the last few.
 	shown  []shown
 	unread int
@@ -44,16 +42,19 @@ type shown struct {
 
 // NewLoop returns the agent of a contract whose plan is an agent without a harness.
 func NewLoop(b *broker.Broker, models *model.Models) *Loop {
-	contract := &b.Resolution.Contract
-	style := view.StyleOf(contract)
-	l := &Loop{broker: b, desk: desk.New(b, desk.Options{Style: style}), typed: contract.Output != nil}
-	l.tools = newToolbox(l.desk, style)
-	l.conversation = models.Converse(view.Brief(b.Resolution, style), l.tools.offered, l.fold)
+	style := view.StyleOf(b.Resolution)
+	return newLoop(b, models, desk.New(b, desk.Options{Style: style}), style, view.Brief(b.Resolution, style))
+}
+
+func newLoop(b *broker.Broker, models *model.Models, d *desk.Desk, style view.Style, brief string) *Loop {
+	l := &Loop{broker: b, desk: d, tools: newToolbox(d, style)}
+	l.conversation = models.Converse(brief, l.tools.offered, l.fold)
 	return l
 }
 
-// Make tells the model a message, and works until there is a result.
+// Make tells the model a message, and works until there is a result. A later message carries on the conversation.
 func (l *Loop) Make(ctx context.Context, message string) (any, error) {
+	l.desk.Reopen()
 	l.conversation.Tell(message)
 	for c := newConduct(); ; {
 		answer, err := l.conversation.Ask(ctx)
@@ -90,22 +91,29 @@ func (l *Loop) conclude(answer *model.Answer, c *conduct) error {
 		l.conversation.Tell("Your answer was empty. Use a tool, or give the result.")
 	default:
 		if err := l.desk.Done(l.resultOf(text)); err != nil {
-			c.note(invalid, err.Error())
+			if l.reviews() {
+				c.note(unreadable, err.Error())
+			} else {
+				c.note(invalid, err.Error())
+			}
 			l.conversation.Tell(fmt.Sprintf("%v\nAnswer with the result alone, as JSON.", err))
 		}
 	}
 	return nil
 }
 
+func (l *Loop) reviews() bool { return l.conversation.Criterion != "" }
+
 var fenced = regexp.MustCompile("(?s)```[a-zA-Z]*[ \t\r]*\n(.*?)\n\\s*```")
 
 // resultOf reads a typed result as JSON, bare or in the last code fence. Any other text is a string.
 func (l *Loop) resultOf(text string) any {
-	if !l.typed || value.ObjectOf(l.broker.Resolution.Contract.Output)["type"] == "string" && text[0] != '"' {
+	if schema := l.desk.Schema(); schema == nil || value.ObjectOf(schema)["type"] == "string" && text[0] != '"' {
 		return text
 	}
 	v, err := value.DecodeText(text)
-	if fences := fenced.FindAllStringSubmatch(text, -1); err != nil && fences != nil {
+	// A fence among a reviewer's other words may be a quotation of the maker.
+	if fences := fenced.FindAllStringSubmatch(text, -1); err != nil && fences != nil && (!l.reviews() || fences[0][0] == text) {
 		v, err = value.DecodeText(fences[len(fences)-1][1])
 	}
 	if err != nil {

@@ -16,11 +16,12 @@ type lapse struct {
 }
 
 var (
-	cutOff    = lapse{v1alpha1.ReasonAgentFailed, 2, "was cut off at its output limit %d times; raise the Model's maxOutputTokens, or ask for less"}
-	empty     = lapse{v1alpha1.ReasonAgentFailed, 2, "gave %d empty answers"}
-	malformed = lapse{v1alpha1.ReasonAgentFailed, 2, "sent malformed calls in %d turns"}
-	looping   = lapse{v1alpha1.ReasonAgentFailed, 2, "is in a loop: in %d turns it only repeated calls, with the same outcome"}
-	invalid   = lapse{v1alpha1.ReasonInvalidResult, 3, "gave %d results that don't match the contract's output schema"}
+	cutOff     = lapse{v1alpha1.ReasonAgentFailed, 2, "was cut off at its output limit %d times; raise the Model's maxOutputTokens, or ask for less"}
+	empty      = lapse{v1alpha1.ReasonAgentFailed, 2, "gave %d empty answers"}
+	malformed  = lapse{v1alpha1.ReasonAgentFailed, 2, "sent malformed calls in %d turns"}
+	looping    = lapse{v1alpha1.ReasonAgentFailed, 2, "is in a loop: in %d turns it only repeated calls, with the same outcome"}
+	invalid    = lapse{v1alpha1.ReasonInvalidResult, 3, "gave %d results that don't match the contract's output schema"}
+	unreadable = lapse{v1alpha1.ReasonInvalidResult, 2, "gave %d answers that can't be read as a verdict"}
 )
 
 // conduct counts a model's lapses since it last did something new.

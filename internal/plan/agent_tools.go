@@ -80,6 +80,11 @@ func (t *toolbox) prepare(call *model.Call) (func(context.Context) (desk.Output,
 		// Errors and the brief use capabilities' own names, and small models copy them.
 		function, known = call.Name, call.Name != ""
 	}
+	for _, withheld := range t.desk.Withheld() {
+		if !known && (call.Name == withheld || call.Name == view.Name(withheld, view.Tools)) {
+			function, known = withheld, true
+		}
+	}
 	source, _ := call.Arguments[scriptField].(string)
 	switch {
 	case !known && len(t.offered) == 1:

@@ -21,36 +21,60 @@ var mediaTypes = map[string]string{
 	".yaml": "application/yaml", ".html": "text/html", ".png": "image/png", ".pdf": "application/pdf",
 }
 
-// HandBack puts a contract's artifacts in the record.
-func HandBack(ctx context.Context, artifacts []v1alpha1.Artifact, result any, b *broker.Broker) error {
-	vars := b.Vars.With(expr.Result, result)
-	for i := range artifacts {
-		if err := handBack(ctx, &artifacts[i], vars, b); err != nil {
-			return record.FailureOf(fmt.Errorf("artifact %q: %w", artifacts[i].Name, err), v1alpha1.ReasonInvalidResult)
+// Artifacts are a round's, as they were when its work stopped.
+type Artifacts []artifact
+
+type artifact struct {
+	file    v1alpha1.File
+	content string
+}
+
+// Collect reads a contract's artifacts. With an error, it returns those that came before it.
+func Collect(ctx context.Context, result any, b *broker.Broker) (Artifacts, error) {
+	var all Artifacts
+	vars, wanted, held := b.Vars.With(expr.Result, result), b.Resolution.Contract.Artifacts, 0
+	// Past that size the record is sure to refuse one of them.
+	for i := 0; i < len(wanted) && held <= record.MaxBytes; i++ {
+		one, err := collect(ctx, &wanted[i], vars, b)
+		switch {
+		case errors.Is(err, expr.ErrAbsent):
+		case err != nil:
+			return all, record.FailureOf(fmt.Errorf("artifact %q: %w", wanted[i].Name, err), v1alpha1.ReasonInvalidResult)
+		default:
+			all, held = append(all, one), held+len(one.content)
+		}
+	}
+	return all, nil
+}
+
+// HandBack puts them in the record.
+func (all Artifacts) HandBack(w *record.Writer) error {
+	for _, one := range all {
+		if err := w.File(one.file, one.content); err != nil {
+			return record.Failf(v1alpha1.ReasonRecordFull, "artifact %q: %v", one.file.Name, err)
 		}
 	}
 	return nil
 }
 
-func handBack(ctx context.Context, artifact *v1alpha1.Artifact, vars *expr.Vars, b *broker.Broker) error {
-	source := any(artifact.Path)
-	if artifact.Path == "" {
-		source = value.Of(artifact.Value)
+// collect returns expr.ErrAbsent for an artifact that has no value.
+func collect(ctx context.Context, wanted *v1alpha1.Artifact, vars *expr.Vars, b *broker.Broker) (artifact, error) {
+	source := any(wanted.Path)
+	if wanted.Path == "" {
+		source = value.Of(wanted.Value)
 	}
 	v, err := expr.Expand(ctx, source, vars)
-	if errors.Is(err, expr.ErrAbsent) || err == nil && v == nil {
-		return nil
-	} else if err != nil {
-		return err
+	if err != nil || v == nil {
+		return artifact{}, cmp.Or(err, expr.ErrAbsent)
 	}
 	content := value.Text(v)
-	if artifact.Path != "" {
+	if wanted.Path != "" {
 		// The resolver has made sure that there is a workspace.
 		if err := b.Workspace.Confine(ctx, []string{content}); err != nil {
-			return err
+			return artifact{}, err
 		}
 		if content, err = b.Workspace.Get(ctx, content, record.MaxBytes); err != nil {
-			return err
+			return artifact{}, err
 		}
 	}
 	content = b.Secrets.Mask(content)
@@ -60,10 +84,7 @@ func handBack(ctx context.Context, artifact *v1alpha1.Artifact, vars *expr.Vars,
 		fallback = "text/plain"
 	}
 	file := v1alpha1.File{
-		Name: artifact.Name, MediaType: cmp.Or(mediaTypes[path.Ext(artifact.Name)], fallback), Bytes: int64(len(content)), Digest: value.Digest(content),
+		Name: wanted.Name, MediaType: cmp.Or(mediaTypes[path.Ext(wanted.Name)], fallback), Bytes: int64(len(content)), Digest: value.Digest(content),
 	}
-	if err := b.Record.File(file, content); err != nil {
-		return record.Failf(v1alpha1.ReasonRecordFull, "%v", err)
-	}
-	return nil
+	return artifact{file, content}, nil
 }

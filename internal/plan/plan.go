@@ -10,10 +10,8 @@ import (
 	"remit.dev/remit/internal/broker"
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/record"
-	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/schema"
 	"remit.dev/remit/internal/value"
-	"remit.dev/remit/internal/view"
 )
 
 // Agent picks calls by itself: the built-in Loop, or a harness.
@@ -22,13 +20,13 @@ type Agent interface {
 	Make(ctx context.Context, message string) (any, error)
 }
 
-// Run follows a contract's plan, or has an agent do the task if there is one. It returns a result that
+// Run follows a contract's plan, or gives the message to an agent if there is one. It returns a result that
 // matches the contract's output schema.
-func Run(ctx context.Context, task *resolution.Task, b *broker.Broker, agent Agent) (result any, err error) {
+func Run(ctx context.Context, b *broker.Broker, agent Agent, message string) (result any, err error) {
 	contract := &b.Resolution.Contract
 	switch {
 	case agent != nil:
-		result, err = agent.Make(ctx, view.Task(task))
+		result, err = agent.Make(ctx, message)
 	case contract.Plan.Script != "":
 		result, err = resultOfScript(ctx, contract, b)
 	default:

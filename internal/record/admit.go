@@ -54,6 +54,10 @@ func (o *Outline) Admit(line []byte, now time.Time) (Entry, error) {
 		return e, errors.New("the file's name, media type, size or digest is out of range")
 	case e.Criterion != nil && !o.awaits(e.Criterion.Name):
 		return e, errors.New("the criterion is not the contract's, or has been judged")
+	case e.Round != nil && (e.Round.Number != max(o.Round, 1)+1 || e.Round.Number > o.Header.Resolution.Rounds()):
+		return e, errors.New("the round is not the next, or the contract allows no more")
+	case e.Round != nil && o.takesOver() && o.Wrote:
+		return e, errors.New("no agent takes over from a plan that has written")
 	case e.End != nil && e.End.Failure != nil && !reasonPattern.MatchString(string(e.End.Failure.Reason)):
 		return e, errors.New("the failure's reason is not one word")
 	default:
@@ -62,7 +66,7 @@ func (o *Outline) Admit(line []byte, now time.Time) (Entry, error) {
 }
 
 func (e Entry) parts() (n int) {
-	for _, has := range []bool{e.Checkout != nil, e.Intent != nil, e.Observation != nil, e.Turn != nil, e.File != nil, e.Result != nil, e.Criterion != nil, e.End != nil} {
+	for _, has := range []bool{e.Checkout != nil, e.Intent != nil, e.Observation != nil, e.Turn != nil, e.File != nil, e.Result != nil, e.Criterion != nil, e.Round != nil, e.End != nil} {
 		if has {
 			n++
 		}
@@ -77,7 +81,7 @@ func showable(o *v1alpha1.Observation) bool {
 
 func countable(t *Turn) bool {
 	counts := []int64{t.InputTokens, t.OutputTokens, t.CacheReadTokens, t.CacheWriteTokens}
-	return len(t.Model) <= maxName && slices.Min(counts) >= 0 && slices.Max(counts) <= maxTokens && t.Cost >= 0 && t.Cost <= maxCost
+	return max(len(t.Model), len(t.Criterion)) <= maxName && slices.Min(counts) >= 0 && slices.Max(counts) <= maxTokens && t.Cost >= 0 && t.Cost <= maxCost
 }
 
 func listable(f *v1alpha1.File) bool {

@@ -43,6 +43,7 @@ type Entry struct {
 	File        *File                     `json:"file,omitempty"`
 	Result      *Result                   `json:"result,omitempty"`
 	Criterion   *v1alpha1.CriterionStatus `json:"criterion,omitempty"`
+	Round       *Round                    `json:"round,omitempty"`
 	End         *End                      `json:"end,omitempty"`
 }
 
@@ -69,6 +70,14 @@ type Lost struct {
 // Checkout says which commit the workspace holds.
 type Checkout struct {
 	Commit string `json:"commit"`
+}
+
+// Round sets aside the result and the verdicts so far, and gives the work to the agent.
+type Round struct {
+	// Number is 2 for an attempt's first such entry.
+	Number int32 `json:"number"`
+	// Why says how the round before it failed.
+	Why string `json:"why"`
 }
 
 // Intent is stored before a Write is sent.
@@ -110,6 +119,8 @@ type Turn struct {
 
 	v1alpha1.Tokens
 
+	// Criterion is set for the turn of a reviewer.
+	Criterion string `json:"criterion,omitempty"`
 	// Estimated is true if the server did not say how many tokens it used.
 	Estimated bool    `json:"estimated,omitempty"`
 	Cost      float64 `json:"cost,omitempty"`

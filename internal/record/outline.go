@@ -48,6 +48,11 @@ type Outline struct {
 	Result       json.RawMessage
 	Criteria     []v1alpha1.CriterionStatus
 
+	// Round is zero in an attempt's first round. Result and Criteria are of the latest alone.
+	Round int32
+	// Takeover is why an agent took over from a Blueprint's plan, if one did.
+	Takeover string
+
 	// Wrote is true once the intent of any Write is in the record.
 	Wrote bool
 	// Unanswered are the intents that have no observation yet.
@@ -71,6 +76,12 @@ func (o *Outline) Apply(e Entry) {
 		o.Attempt, o.Since, o.Live, o.Reported = *e.Start, e.Time, true, 0
 	case e.Lost != nil:
 		o.Live, o.Since, o.Loss, o.Result, o.Criteria = false, e.Time, e.Lost.Message, nil, nil
+		o.Round, o.Takeover = 0, ""
+	case e.Round != nil:
+		if o.takesOver() {
+			o.Takeover = value.Line(e.Round.Why, MaxFault)
+		}
+		o.Round, o.Result, o.Criteria = e.Round.Number, nil, nil
 	case e.Checkout != nil:
 		o.Commit = value.Line(e.Checkout.Commit, maxName)
 	case e.Intent != nil:
@@ -107,6 +118,11 @@ func (o *Outline) ApplyLines(lines []byte) error {
 		o.Apply(e)
 	}
 	return nil
+}
+
+// takesOver reports whether the next round would be the first after a Blueprint's plan.
+func (o *Outline) takesOver() bool {
+	return o.Round == 0 && o.Header != nil && o.Header.Resolution.Fallback != nil
 }
 
 // answer closes a call's intent: it has been observed, or has gone on to another binding.

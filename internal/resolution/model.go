@@ -54,5 +54,17 @@ func (r *Resolution) Harness() *v1alpha1.Harness {
 // Agent returns the agent that does the work or stands by to, or nil.
 func (r *Resolution) Agent() *v1alpha1.Agent { return cmp.Or(r.Contract.Plan.Agent, r.Fallback) }
 
+// Rounds is the most times that an attempt's work may be done.
+func (r *Resolution) Rounds() int32 {
+	switch {
+	case r.Fallback != nil:
+		return 2 + r.Fallback.Rounds
+	case r.Agent() != nil:
+		return 1 + r.Agent().Rounds
+	default:
+		return 1
+	}
+}
+
 // ModelKey is the name under which a Model stands among Executors, where health and withdrawal are concerned.
 func ModelKey(name string) string { return "model:" + name }

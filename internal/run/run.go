@@ -13,12 +13,10 @@ import (
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/harness"
 	"remit.dev/remit/internal/model"
-	"remit.dev/remit/internal/plan"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/remote"
 	"remit.dev/remit/internal/secret"
 	"remit.dev/remit/internal/shim"
-	"remit.dev/remit/internal/validation"
 	"remit.dev/remit/internal/value"
 	"remit.dev/remit/internal/workspace"
 )
@@ -77,51 +75,12 @@ func (a *Attempt) run(ctx context.Context) error {
 		return err
 	}
 	defer closeTools()
-	contract := &a.Header.Resolution.Contract
-	result, err := a.work(ctx, b)
+	models, err := model.Open(a.Header.Resolution, a.Secrets, a.ClusterCA, a.Record, a.Spent, a.Permit)
 	if err != nil {
 		return err
-	}
-	if err := a.Record.Result(result); err != nil {
-		return err
-	}
-	if err := plan.HandBack(ctx, contract.Artifacts, result, b); err != nil {
-		return err
-	}
-	return validation.Run(ctx, contract.SuccessCriteria, result, b)
-}
-
-// work returns the result of the plan. No agent outlives it.
-func (a *Attempt) work(ctx context.Context, b *broker.Broker) (any, error) {
-	r := a.Header.Resolution
-	models, err := model.Open(r, a.Secrets, a.ClusterCA, a.Record, a.Spent, a.Permit)
-	if err != nil {
-		return nil, err
 	}
 	defer models.Close()
-
-	var agent plan.Agent
-	if a.Harness != nil {
-		program, err := harness.Open(ctx, harness.Config{Place: a.Harness, Broker: b, Models: models})
-		if err != nil {
-			return nil, err
-		}
-		defer program.Close()
-		agent = program
-	} else if r.Contract.Plan.Agent != nil {
-		agent = plan.NewLoop(b, models)
-	}
-	result, err := plan.Run(ctx, &a.Header.Task, b, agent)
-	if err != nil || a.Harness == nil {
-		return result, err
-	}
-	// A daemon that the harness left could change the files under the checks. A container ends with all that runs in it.
-	if container, ok := a.Harness.Host.(io.Closer); ok {
-		if err := container.Close(); err != nil {
-			return nil, record.FailureOf(err, v1alpha1.ReasonAgentFailed)
-		}
-	}
-	return result, nil
+	return (&rounds{Attempt: a, broker: b, models: models}).run(ctx)
 }
 
 // Open checks out the workspace and returns the attempt's broker, for a caller that picks the calls itself.
@@ -136,7 +95,7 @@ func (a *Attempt) Open(ctx context.Context) (b *broker.Broker, closeTools func()
 		return nil, nil, err
 	}
 	vars := (*expr.Vars)(nil).With(expr.Input, input).With(expr.Workspace, map[string]any{"git": git}).
-		With(expr.Task, map[string]any{"name": task.Name, "namespace": task.Namespace, "uid": task.UID})
+		With(expr.Task, map[string]any{"name": task.Name, "namespace": task.Namespace, "uid": task.UID, "goal": task.Goal})
 
 	adapters, err := a.adapters(ctx)
 	if err == nil {

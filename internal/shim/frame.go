@@ -28,6 +28,7 @@ const (
 	kindConfine                 // one list of paths
 	kindKill                    // the runner has no more interest in the request
 	kindEnd                     // the runner has no more use for the container
+	kindSweep                   // all that runs in the container is to be killed
 
 	// From the shim.
 	kindReply // a verdict, then an error's text

@@ -53,6 +53,15 @@ func (r *Remote) End(ctx context.Context) error {
 	}
 }
 
+// Sweep returns once nothing but the shim runs in its container, which can then start commands again.
+func (r *Remote) Sweep(ctx context.Context) error {
+	q, err := r.ask(ctx, kindSweep, nil)
+	if err != nil {
+		return err
+	}
+	return <-q.reply
+}
+
 // Start implements Host.
 func (r *Remote) Start(ctx context.Context, c Command) (*Process, error) {
 	q, err := r.ask(ctx, kindStart, appendList(appendList(nil, c.Args), c.Env))

@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// request is the runner's side of one Start or Confine.
+// request is the runner's side of one Start, Confine or Sweep.
 type request struct {
 	id      uint64
 	kind    kind
@@ -56,7 +56,7 @@ func (q *request) receive(f frame) (over bool, err error) {
 			return true, nil
 		}
 		q.answer(nil)
-		return q.kind == kindConfine, nil
+		return q.kind != kindStart, nil
 	case f.kind == kindExit && len(f.payload) >= 4:
 		q.stdin.end(io.ErrClosedPipe)
 		q.exit(Exit{Code: int(binary.BigEndian.Uint32(f.payload)), Signal: string(f.payload[4:])}, nil)

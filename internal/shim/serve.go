@@ -13,6 +13,7 @@ import (
 // Serve is the shim's side of conn: it does on host what the runner asks. It
 // returns when the runner is gone or says so, or conn is closed, having killed what it
 // started and closed conn. Only a breach of the protocol is an error.
+// A sweep is left to the Sweep method of conn, since only a program that adopts orphans can find them all.
 func Serve(conn net.Conn, host Local) error {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &server{host: host, out: &frameWriter{conn: conn}, jobs: map[uint64]*job{}}
@@ -53,6 +54,8 @@ func (s *server) read(ctx context.Context, frames *frameReader) error {
 			err = s.start(ctx, f)
 		case kindConfine:
 			err = s.confine(ctx, f)
+		case kindSweep:
+			s.running.Go(func() { s.tell(f.id, kindReply, encodeReply(s.sweep())) })
 		case kindEnd:
 			return nil
 		default:
@@ -81,6 +84,15 @@ func (s *server) route(f frame) error {
 	default:
 		return j.stderr.receive(f)
 	}
+}
+
+func (s *server) sweep() error {
+	container, ok := s.out.conn.(interface{ Sweep() })
+	if !ok {
+		return errors.New("this host has no container of its own to sweep")
+	}
+	container.Sweep()
+	return nil
 }
 
 func (s *server) confine(ctx context.Context, f frame) error {

@@ -22,6 +22,9 @@ const (
 
 // Fit trims a status to under 64 KiB, and says in it what was left to the record.
 func Fit(s *v1alpha1.AgentTaskStatus) {
+	if s.Intake != nil {
+		FitIntake(s.Intake)
+	}
 	if s.Result != nil && (len(s.Result.Raw) > maxResultBytes || !storable(s.Result)) {
 		omitResult(s)
 	}

@@ -64,6 +64,9 @@ func Report(task *v1alpha1.AgentTask, o *record.Outline) {
 	s.StartTime = timeOf(o.Started)
 	s.Attempt = max(s.Attempt, o.Attempt.Attempt)
 	s.Commit, s.Observations, s.Criteria, s.Files = o.Commit, o.Observations, o.Criteria, o.Files
+	if s.Round = o.Round; o.Takeover != "" {
+		s.Plan = &v1alpha1.ChosenPlan{Kind: v1alpha1.PlanAgent, Reason: fmt.Sprintf("it took over from the Blueprint %q: %s", s.Plan.Blueprint, o.Takeover)}
+	}
 	s.Usage = &v1alpha1.Usage{Calls: o.Calls, Turns: o.Spent.Turns, Tokens: o.Spent.Tokens}
 	if o.Spent.Cost > 0 {
 		s.Usage.Cost = Cost(o.Spent.Cost)

@@ -3,6 +3,7 @@ package validation
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,42 +11,100 @@ import (
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/broker"
 	"remit.dev/remit/internal/expr"
+	"remit.dev/remit/internal/plan"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/value"
+	"remit.dev/remit/internal/view"
 )
 
-const maxMessage = 320
+// The longest message of a verdict, and of what a maker is told of one.
+const maxMessage, maxFeedback = 320, 1000
+
+// Failed is a criterion that was judged and does not hold.
+type Failed struct {
+	Name, Message string
+	// Feedback is the message in words for an agent.
+	Feedback string
+}
+
+// noVerdict is why a reviewer did not answer.
+type noVerdict struct{ error }
+
+func (n noVerdict) Unwrap() error { return n.error }
 
 // Run records a verdict on each criterion. It returns an error only if the run can't go on.
-func Run(ctx context.Context, criteria []v1alpha1.Criterion, result any, b *broker.Broker) error {
+func Run(ctx context.Context, result any, b *broker.Broker, reviewer plan.Reviewer) (failed []Failed, err error) {
+	defer b.ForgetChecks()
 	// Every criterion sees the same observations: those of the work, and none of a check.
 	vars := b.Vars.With(expr.Result, result).With(expr.Observations, b.Observations())
-	for i := range criteria {
-		verdict := v1alpha1.CriterionStatus{Name: criteria[i].Name, Passed: true}
-		if err := judge(ctx, &criteria[i], vars, b); err != nil {
-			reason := record.FailureOf(err, "").Reason
-			if ctx.Err() != nil || reason == v1alpha1.ReasonBudgetExceeded || reason == v1alpha1.ReasonRecordFull {
-				return fmt.Errorf("criterion %q: %w", verdict.Name, err)
+	criteria := b.Resolution.Contract.SuccessCriteria
+	// Reviews cost tokens, so they come last, and only for work that has met every expectation.
+	for _, reviews := range []bool{false, true} {
+		skip := len(failed) > 0
+		for i := range criteria {
+			criterion := &criteria[i]
+			if reviews != (criterion.Review != "") {
+				continue
 			}
-			verdict.Passed, verdict.Message = false, value.Line(err.Error(), maxMessage)
+			verdict := v1alpha1.CriterionStatus{Name: criterion.Name}
+			if skip {
+				verdict.Message = fmt.Sprintf("not reviewed, since %q failed", failed[0].Name)
+			} else if err := judge(ctx, criterion, result, vars, b, reviewer); err == nil {
+				verdict.Passed = true
+			} else if Fatal(ctx, err) {
+				return nil, fmt.Errorf("criterion %q: %w", verdict.Name, err)
+			} else {
+				verdict.Message = value.Line(b.Secrets.Mask(err.Error()), maxMessage)
+				failed = append(failed, Failed{Name: verdict.Name, Message: verdict.Message, Feedback: feedback(criterion, err, b)})
+			}
+			b.Record.Write(record.Entry{Criterion: &verdict})
 		}
-		b.Record.Write(record.Entry{Criterion: &verdict})
 	}
-	return nil
+	return failed, nil
+}
+
+// Fatal reports whether an error leaves a run no way to go on: it has been stopped, or has used up a budget.
+func Fatal(ctx context.Context, err error) bool {
+	reason := record.FailureOf(err, "").Reason
+	return ctx.Err() != nil || reason == v1alpha1.ReasonBudgetExceeded || reason == v1alpha1.ReasonRecordFull
+}
+
+func feedback(criterion *v1alpha1.Criterion, err error, b *broker.Broker) string {
+	if _, silent := errors.AsType[noVerdict](err); silent {
+		return "its review gave no verdict"
+	}
+	if criterion.Review == "" && !view.Tellable(criterion.Expect, b.Resolution.Contract.Capabilities) {
+		return "it does not hold"
+	}
+	text := value.Line(b.Reword(err.Error()), maxFeedback)
+	if criterion.Review != "" {
+		text += " (it must be true that: " + value.Line(criterion.Review, maxFeedback) + ")"
+	}
+	return text
 }
 
 // judge returns why a criterion does not hold, or nil.
-func judge(ctx context.Context, criterion *v1alpha1.Criterion, vars *expr.Vars, b *broker.Broker) error {
+func judge(ctx context.Context, criterion *v1alpha1.Criterion, result any, vars *expr.Vars, b *broker.Broker, reviewer plan.Reviewer) error {
+	var checked broker.Answer
 	if check := criterion.Check; check != nil {
 		input, err := expr.ExpandObject(ctx, value.ObjectOf(check.With), vars)
 		if err != nil {
 			return err
 		}
-		answer, err := b.Call(ctx, broker.Call{Capability: check.Call, Input: input, Criterion: criterion.Name})
-		if err != nil {
+		if checked, err = b.Call(ctx, broker.Call{Capability: check.Call, Input: input, Criterion: criterion.Name}); err != nil {
 			return fmt.Errorf("its check, %s, failed: %w", check.Call, err)
 		}
-		vars = vars.With(expr.Check, answer.Value)
+		vars = vars.With(expr.Check, checked.Value)
+	}
+	if criterion.Review != "" {
+		switch passed, reason, err := reviewer.Review(ctx, criterion, result, checked.Value); {
+		case err != nil:
+			return fmt.Errorf("its review gave no verdict: %w", noVerdict{err})
+		case !passed:
+			return fmt.Errorf("the reviewer says: %s", reason)
+		default:
+			return nil
+		}
 	}
 	expect, err := expr.Compile(criterion.Expect)
 	if err != nil {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/resolution"
@@ -26,8 +28,8 @@ const (
 )
 
 // StyleOf returns the style in which a contract's own agent works.
-func StyleOf(contract *v1alpha1.KnowledgeContractSpec) Style {
-	switch agent := contract.Plan.Agent; {
+func StyleOf(r *resolution.Resolution) Style {
+	switch agent := r.Agent(); {
 	case agent != nil && agent.Container != nil:
 		return Command
 	case agent != nil && agent.Tools == v1alpha1.ToolsCapabilities:
@@ -64,7 +66,9 @@ func Brief(r *resolution.Resolution, style Style) string {
 		capabilities = append(capabilities, Line(r.Capability(name), style))
 	}
 	return strings.Join(slices.Concat(
+		roles(r, style),
 		[]string{"Task: " + strings.TrimSpace(contract.Task)},
+		knowledge(r, style),
 		section("Rules (enforced):", rules),
 		section("Advice:", advice),
 		section("Success is checked:", criteria),
@@ -74,13 +78,24 @@ func Brief(r *resolution.Resolution, style Style) string {
 }
 
 // Task returns an agent's first message.
-func Task(task *resolution.Task) string {
+func Task(r *resolution.Resolution, task *resolution.Task) string {
+	lines := goal(r, task)
 	// The resolver has encoded it.
-	input, _ := value.Decode(task.Input)
-	if isEmpty(input) {
+	if input, _ := value.Decode(task.Input); !isEmpty(input) {
+		lines = append(lines, "Input: "+value.Text(input))
+	}
+	if lines == nil {
 		return "Begin."
 	}
-	return "Input: " + value.Text(input)
+	return strings.Join(lines, "\n")
+}
+
+func goal(r *resolution.Resolution, task *resolution.Task) []string {
+	text := strings.TrimSpace(task.Goal)
+	if text == "" || text == strings.TrimSpace(r.Contract.Task) {
+		return nil
+	}
+	return []string{"Goal: " + text}
 }
 
 func section(heading string, lines []string) []string {
@@ -95,17 +110,17 @@ func ending(contract *v1alpha1.KnowledgeContractSpec, style Style) string {
 	case style == Command && contract.Output == nil:
 		return "End with: cap done 'JSON'"
 	case style == Command:
-		return "End with: cap done 'JSON', of type " + Result(contract)
+		return "End with: cap done 'JSON', of type " + Result(contract.Output)
 	case contract.Output == nil:
 		return "End by replying with the result."
 	default:
-		return "End by replying with only JSON: " + Result(contract)
+		return "End by replying with only JSON: " + Result(contract.Output)
 	}
 }
 
-// Result returns the type of a contract's result, with what its schema says of each field.
-func Result(contract *v1alpha1.KnowledgeContractSpec) string {
-	return typeOf(contract.Output, full)
+// Result returns the type of a result, with what its schema says of each field.
+func Result(schema *apiextensionsv1.JSON) string {
+	return typeOf(schema, full)
 }
 
 // Rule puts a constraint into words.
@@ -113,7 +128,7 @@ func Rule(c *v1alpha1.Constraint, granted []string) string {
 	switch {
 	case c.Description != "":
 		return value.Line(c.Description, maxProse)
-	case c.Deny != "" && tellable(c.Deny, granted):
+	case c.Deny != "" && Tellable(c.Deny, granted):
 		return c.Name + ": no call where " + value.Line(c.Deny, maxProse)
 	default:
 		return c.Name
@@ -121,7 +136,7 @@ func Rule(c *v1alpha1.Constraint, granted []string) string {
 }
 
 func criterion(c *v1alpha1.Criterion, granted []string, style Style) string {
-	if c.Expect == "" || !tellable(c.Expect, granted) {
+	if c.Expect == "" || !Tellable(c.Expect, granted) {
 		return c.Name
 	}
 	text := c.Name + ": " + value.Line(c.Expect, maxProse)
@@ -136,9 +151,9 @@ var (
 	keywords = strings.Fields("Read Workspace Write Ok Error Denied Unknown")
 )
 
-// tellable reports whether an expression is sure to name no binding, and no capability that is not granted.
+// Tellable reports whether an expression is sure to name no binding, and no capability that is not granted.
 // In one that looks at which calls are made, any other string might be such a name.
-func tellable(source string, granted []string) bool {
+func Tellable(source string, granted []string) bool {
 	if !slices.ContainsFunc(expr.RefsOf(source), func(ref expr.Ref) bool {
 		return ref.Variable == expr.Observations || ref.Variable == expr.Call && (len(ref.Path) == 0 || ref.Path[0] == "capability")
 	}) {
