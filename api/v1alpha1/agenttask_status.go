@@ -10,12 +10,13 @@ type Phase string
 
 // The phases.
 const (
-	PhasePending    Phase = "Pending"
-	PhaseRunning    Phase = "Running"
-	PhaseValidating Phase = "Validating"
-	PhaseSucceeded  Phase = "Succeeded"
-	PhaseFailed     Phase = "Failed"
-	PhaseCancelled  Phase = "Cancelled"
+	PhasePending          Phase = "Pending"
+	PhaseRunning          Phase = "Running"
+	PhaseAwaitingApproval Phase = "AwaitingApproval"
+	PhaseValidating       Phase = "Validating"
+	PhaseSucceeded        Phase = "Succeeded"
+	PhaseFailed           Phase = "Failed"
+	PhaseCancelled        Phase = "Cancelled"
 )
 
 // Finished reports whether the phase is one that a task never leaves.
@@ -37,7 +38,7 @@ const (
 
 // AgentTaskStatus is an outline of the task's record. It stays under 64 KiB.
 type AgentTaskStatus struct {
-	// Phase is Pending, Running, Validating, Succeeded, Failed or Cancelled.
+	// Phase is Pending, Running, AwaitingApproval, Validating, Succeeded, Failed or Cancelled.
 	// +optional
 	Phase Phase `json:"phase,omitempty"`
 
@@ -97,6 +98,10 @@ type AgentTaskStatus struct {
 	// Model is the Model that is tried first, and why.
 	// +optional
 	Model *ChosenModel `json:"model,omitempty"`
+
+	// Approvals name the Approvals that the task waits for.
+	// +optional
+	Approvals []string `json:"approvals,omitempty"`
 
 	// Observations are the latest calls, in the order in which they were made.
 	// +optional

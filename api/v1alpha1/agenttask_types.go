@@ -10,7 +10,7 @@ import (
 
 // AgentTaskSpec is one run of a contract. It is immutable, but for setting cancel.
 // +kubebuilder:validation:ExactlyOneOf=contractRef;contract;goal
-// +kubebuilder:validation:XValidation:rule="(has(self.goal) ? has(oldSelf.goal) && self.goal == oldSelf.goal : !has(oldSelf.goal)) && (has(self.planner) ? has(oldSelf.planner) && self.planner == oldSelf.planner : !has(oldSelf.planner)) && (has(self.contractRef) ? has(oldSelf.contractRef) && self.contractRef == oldSelf.contractRef : !has(oldSelf.contractRef)) && (has(self.contract) ? has(oldSelf.contract) && self.contract == oldSelf.contract : !has(oldSelf.contract)) && (has(self.input) ? has(oldSelf.input) && self.input == oldSelf.input : !has(oldSelf.input)) && (has(self.workspace) ? has(oldSelf.workspace) && self.workspace == oldSelf.workspace : !has(oldSelf.workspace)) && (has(self.startTimeout) ? has(oldSelf.startTimeout) && self.startTimeout == oldSelf.startTimeout : !has(oldSelf.startTimeout)) && (has(self.ttlSecondsAfterFinished) ? has(oldSelf.ttlSecondsAfterFinished) && self.ttlSecondsAfterFinished == oldSelf.ttlSecondsAfterFinished : !has(oldSelf.ttlSecondsAfterFinished))",message="a task's spec is immutable, but for cancel: true; to run something else, create a task with another name"
+// +kubebuilder:validation:XValidation:rule="(has(self.requester) ? has(oldSelf.requester) && self.requester == oldSelf.requester : !has(oldSelf.requester)) && (has(self.goal) ? has(oldSelf.goal) && self.goal == oldSelf.goal : !has(oldSelf.goal)) && (has(self.planner) ? has(oldSelf.planner) && self.planner == oldSelf.planner : !has(oldSelf.planner)) && (has(self.contractRef) ? has(oldSelf.contractRef) && self.contractRef == oldSelf.contractRef : !has(oldSelf.contractRef)) && (has(self.contract) ? has(oldSelf.contract) && self.contract == oldSelf.contract : !has(oldSelf.contract)) && (has(self.input) ? has(oldSelf.input) && self.input == oldSelf.input : !has(oldSelf.input)) && (has(self.workspace) ? has(oldSelf.workspace) && self.workspace == oldSelf.workspace : !has(oldSelf.workspace)) && (has(self.startTimeout) ? has(oldSelf.startTimeout) && self.startTimeout == oldSelf.startTimeout : !has(oldSelf.startTimeout)) && (has(self.ttlSecondsAfterFinished) ? has(oldSelf.ttlSecondsAfterFinished) && self.ttlSecondsAfterFinished == oldSelf.ttlSecondsAfterFinished : !has(oldSelf.ttlSecondsAfterFinished))",message="a task's spec is immutable, but for cancel: true; to run something else, create a task with another name"
 // +kubebuilder:validation:XValidation:rule="!has(self.contract) || !has(oldSelf.contract) || (has(self.contract.plan) && has(self.contract.plan.steps) ? self.contract.plan.steps.map(x, x.name) : []) == (has(oldSelf.contract.plan) && has(oldSelf.contract.plan.steps) ? oldSelf.contract.plan.steps.map(x, x.name) : []) && (has(self.contract.constraints) ? self.contract.constraints.map(x, x.name) : []) == (has(oldSelf.contract.constraints) ? oldSelf.contract.constraints.map(x, x.name) : []) && (has(self.contract.successCriteria) ? self.contract.successCriteria.map(x, x.name) : []) == (has(oldSelf.contract.successCriteria) ? oldSelf.contract.successCriteria.map(x, x.name) : [])",message="a task's spec is immutable, the order of its steps, constraints and criteria too; to run something else, create a task with another name"
 // +kubebuilder:validation:XValidation:rule="!oldSelf.?cancel.orValue(false) || self.?cancel.orValue(false)",message="a cancelled task can't be resumed; create a task with another name"
 type AgentTaskSpec struct {
@@ -42,6 +42,11 @@ type AgentTaskSpec struct {
 	// +optional
 	Workspace *Workspace `json:"workspace,omitempty"`
 
+	// Requester is the person for whom the task runs. Admission holds it to the caller, unless RBAC lets
+	// the caller act for others.
+	// +optional
+	Requester *Requester `json:"requester,omitempty"`
+
 	// StartTimeout is how long the task may wait to start: for missing objects, a node or an image.
 	// The default is 24h.
 	// +optional
@@ -57,6 +62,19 @@ type AgentTaskSpec struct {
 	// Cancel stops the task. It can't be undone.
 	// +optional
 	Cancel bool `json:"cancel,omitempty"`
+}
+
+// Requester is the person for whom a task runs.
+type Requester struct {
+	// Name is a Kubernetes user name, or the name by which a product knows its customer.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=512
+	Name string `json:"name"`
+
+	// Attributes say more of the person, such as an organisation. Only a caller who may act for others can set them.
+	// +kubebuilder:validation:MaxProperties=32
+	// +optional
+	Attributes map[string]string `json:"attributes,omitempty"`
 }
 
 // Workspace is the source of a task's files.

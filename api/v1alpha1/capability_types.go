@@ -61,6 +61,13 @@ type CapabilitySpec struct {
 	// +optional
 	View string `json:"view,omitempty"`
 
+	// Constraints hold for every call to this Capability, under any contract. In them `input` can't be read.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=16
+	// +optional
+	Constraints []Constraint `json:"constraints,omitempty"`
+
 	// Examples are requests that this action answers.
 	// +kubebuilder:validation:MaxItems=64
 	// +optional

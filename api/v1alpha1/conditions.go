@@ -56,13 +56,15 @@ const (
 
 // Reasons of a task that has not ended.
 const (
-	ReasonResolved        Reason = "Resolved"
-	ReasonStarting        Reason = "Starting"
-	ReasonPodRefused      Reason = "PodRefused"
-	ReasonUnschedulable   Reason = "Unschedulable"
-	ReasonImagePullFailed Reason = "ImagePullFailed"
-	ReasonRunning         Reason = "Running"
-	ReasonValidating      Reason = "Validating"
+	ReasonResolved         Reason = "Resolved"
+	ReasonStarting         Reason = "Starting"
+	ReasonPodRefused       Reason = "PodRefused"
+	ReasonUnschedulable    Reason = "Unschedulable"
+	ReasonImagePullFailed  Reason = "ImagePullFailed"
+	ReasonRunning          Reason = "Running"
+	ReasonAwaitingApproval Reason = "AwaitingApproval"
+	ReasonPoliciesMissing  Reason = "PoliciesMissing"
+	ReasonValidating       Reason = "Validating"
 )
 
 // Reasons why a task ended.

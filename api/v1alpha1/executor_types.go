@@ -55,6 +55,13 @@ type ExecutorSpec struct {
 	// +optional
 	Auth *Auth `json:"auth,omitempty"`
 
+	// Constraints hold for every call that would go to this Executor, under any contract. In them `input` can't be read.
+	// +listType=map
+	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=16
+	// +optional
+	Constraints []Constraint `json:"constraints,omitempty"`
+
 	// Workspace is the container's access to the task's files, which are then its working directory.
 	// The default is None.
 	// +optional

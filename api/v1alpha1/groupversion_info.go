@@ -17,6 +17,7 @@ var GroupVersion = schema.GroupVersion{Group: "remit.dev", Version: "v1alpha1"}
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&AgentTask{}, &AgentTaskList{},
+		&Approval{}, &ApprovalList{},
 		&Capability{}, &CapabilityList{},
 		&Executor{}, &ExecutorList{},
 		&Knowledge{}, &KnowledgeList{},

@@ -83,26 +83,6 @@ const (
 	PreferFastest Preference = "Fastest"
 )
 
-// Constraint is a rule about calls.
-// +kubebuilder:validation:AtLeastOneOf=description;deny
-type Constraint struct {
-	// Name appears in the observation of a call that the constraint denies.
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=63
-	Name string `json:"name"`
-
-	// Description gives the rule in words. Without `deny` it is advice, and is not enforced.
-	// +kubebuilder:validation:MaxLength=4096
-	// +optional
-	Description string `json:"description,omitempty"`
-
-	// Deny is a CEL expression over `call` and `observations`. The call is denied if it is true,
-	// or can't be evaluated.
-	// +kubebuilder:validation:MinLength=1
-	// +optional
-	Deny string `json:"deny,omitempty"`
-}
-
 // Budget is the most that one task may spend.
 type Budget struct {
 	// Calls counts every call, denied ones and checks too. The default is 1000.

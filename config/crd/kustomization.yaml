@@ -1,5 +1,6 @@
 resources:
   - bases/remit.dev_agenttasks.yaml
+  - bases/remit.dev_approvals.yaml
   - bases/remit.dev_capabilities.yaml
   - bases/remit.dev_executors.yaml
   - bases/remit.dev_knowledge.yaml

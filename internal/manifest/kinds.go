@@ -25,7 +25,8 @@ var kinds = []*kind{
 	newKind(remitVersion, fromCRD("models"), func(s *Set, o *v1alpha1.Model) { s.Models = append(s.Models, o) }),
 	newKind(remitVersion, fromCRD("knowledge"), func(s *Set, o *v1alpha1.Knowledge) { s.Knowledge = append(s.Knowledge, o) }),
 	newKind(remitVersion, fromCRD("agenttasks"), func(s *Set, o *v1alpha1.AgentTask) { s.Tasks = append(s.Tasks, o) }),
-	// Records come with `kubectl get remit -o yaml`, and play no part in a run.
+	// Records and Approvals come with `kubectl get remit -o yaml`, and play no part in a run.
+	newKind(remitVersion, fromCRD("approvals"), func(*Set, *v1alpha1.Approval) {}),
 	newKind(remitVersion, fromCRD("records"), func(*Set, *v1alpha1.Record) {}),
 	newKind("v1", secretDefinition, func(s *Set, o *corev1.Secret) { s.Secrets = append(s.Secrets, o) }),
 }

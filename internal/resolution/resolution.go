@@ -60,10 +60,11 @@ type Knowledge struct {
 
 // Task is what one task adds to a Resolution.
 type Task struct {
-	Name      string `json:"name"`
-	Namespace string `json:"namespace"`
-	UID       string `json:"uid"`
-	Goal      string `json:"goal,omitempty"`
+	Name      string              `json:"name"`
+	Namespace string              `json:"namespace"`
+	UID       string              `json:"uid"`
+	Goal      string              `json:"goal,omitempty"`
+	Requester *v1alpha1.Requester `json:"requester,omitempty"`
 	// Input is canonical JSON, with the contract's defaults filled in.
 	Input json.RawMessage        `json:"input"`
 	Git   *v1alpha1.GitWorkspace `json:"git,omitempty"`

@@ -21,7 +21,7 @@ func Task(task *v1alpha1.AgentTask, catalogue Catalogue) (*record.Header, Proble
 	r, problems := contractOf(task, spec, catalogue)
 	problems.checkDuration(spec.Child("startTimeout"), task.Spec.StartTimeout)
 
-	frozen := resolution.Task{Name: task.Name, Namespace: task.Namespace, UID: string(task.UID), Goal: task.Spec.Goal}
+	frozen := resolution.Task{Name: task.Name, Namespace: task.Namespace, UID: string(task.UID), Goal: task.Spec.Goal, Requester: task.Spec.Requester}
 	if task.Spec.Workspace != nil {
 		frozen.Git = &task.Spec.Workspace.Git
 		checkGit(frozen.Git, spec.Child("workspace", "git"), &problems)

@@ -163,8 +163,8 @@ spec:
                           minLength: 1
                           type: string
                         description:
-                          description: Description gives the rule in words. Without
-                            `deny` it is advice, and is not enforced.
+                          description: Description gives the rule in words. Alone
+                            it is advice, and is not enforced.
                           maxLength: 4096
                           type: string
                         name:
@@ -173,13 +173,63 @@ spec:
                           maxLength: 63
                           minLength: 1
                           type: string
+                        require:
+                          description: Require holds a call until what it names has
+                            been given, and denies the call otherwise.
+                          properties:
+                            approval:
+                              description: Approval has a person agree to this one
+                                call, once those have passed.
+                              properties:
+                                notRequester:
+                                  description: NotRequester demands someone other
+                                    than the task's requester, which the task must
+                                    then have.
+                                  type: boolean
+                                show:
+                                  description: Show is shown to the approver beside
+                                    the call's input. It may hold ${…} expressions
+                                    that see `call`.
+                                  maxLength: 4096
+                                  type: string
+                                timeout:
+                                  description: Timeout is how long the call waits
+                                    for a decision. It does not use up budget.time.
+                                    The default is 24h.
+                                  maxLength: 32
+                                  pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                                  type: string
+                              type: object
+                            criteria:
+                              description: Criteria name success criteria of the contract
+                                that must pass at that moment. They can't read `result`.
+                              items:
+                                maxLength: 63
+                                type: string
+                              maxItems: 16
+                              minItems: 1
+                              type: array
+                          type: object
+                          x-kubernetes-validations:
+                          - message: at least one of the fields in [criteria approval]
+                              must be set
+                            rule: has(self.criteria)||has(self.approval)
+                        when:
+                          description: When is a CEL expression, like deny, that says
+                            for which calls require holds. The default is all.
+                          minLength: 1
+                          type: string
                       required:
                       - name
                       type: object
                       x-kubernetes-validations:
-                      - message: at least one of the fields in [description deny]
+                      - fieldPath: .when
+                        message: says for which calls require holds; to refuse calls,
+                          write deny
+                        rule: '!has(self.when) || has(self.require)'
+                      - message: at least one of the fields in [description deny require]
                           must be set
-                        rule: has(self.description)||has(self.deny)
+                        rule: has(self.description)||has(self.deny)||has(self.require)
                     maxItems: 64
                     type: array
                     x-kubernetes-list-map-keys:
@@ -540,6 +590,27 @@ spec:
                 - Blueprint
                 - Agent
                 type: string
+              requester:
+                description: |-
+                  Requester is the person for whom the task runs. Admission holds it to the caller, unless RBAC lets
+                  the caller act for others.
+                properties:
+                  attributes:
+                    additionalProperties:
+                      type: string
+                    description: Attributes say more of the person, such as an organisation.
+                      Only a caller who may act for others can set them.
+                    maxProperties: 32
+                    type: object
+                  name:
+                    description: Name is a Kubernetes user name, or the name by which
+                      a product knows its customer.
+                    maxLength: 512
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
               startTimeout:
                 description: |-
                   StartTimeout is how long the task may wait to start: for missing objects, a node or an image.
@@ -595,19 +666,21 @@ spec:
             x-kubernetes-validations:
             - message: 'a task''s spec is immutable, but for cancel: true; to run
                 something else, create a task with another name'
-              rule: '(has(self.goal) ? has(oldSelf.goal) && self.goal == oldSelf.goal
-                : !has(oldSelf.goal)) && (has(self.planner) ? has(oldSelf.planner)
-                && self.planner == oldSelf.planner : !has(oldSelf.planner)) && (has(self.contractRef)
-                ? has(oldSelf.contractRef) && self.contractRef == oldSelf.contractRef
-                : !has(oldSelf.contractRef)) && (has(self.contract) ? has(oldSelf.contract)
-                && self.contract == oldSelf.contract : !has(oldSelf.contract)) &&
-                (has(self.input) ? has(oldSelf.input) && self.input == oldSelf.input
-                : !has(oldSelf.input)) && (has(self.workspace) ? has(oldSelf.workspace)
-                && self.workspace == oldSelf.workspace : !has(oldSelf.workspace))
-                && (has(self.startTimeout) ? has(oldSelf.startTimeout) && self.startTimeout
-                == oldSelf.startTimeout : !has(oldSelf.startTimeout)) && (has(self.ttlSecondsAfterFinished)
-                ? has(oldSelf.ttlSecondsAfterFinished) && self.ttlSecondsAfterFinished
-                == oldSelf.ttlSecondsAfterFinished : !has(oldSelf.ttlSecondsAfterFinished))'
+              rule: '(has(self.requester) ? has(oldSelf.requester) && self.requester
+                == oldSelf.requester : !has(oldSelf.requester)) && (has(self.goal)
+                ? has(oldSelf.goal) && self.goal == oldSelf.goal : !has(oldSelf.goal))
+                && (has(self.planner) ? has(oldSelf.planner) && self.planner == oldSelf.planner
+                : !has(oldSelf.planner)) && (has(self.contractRef) ? has(oldSelf.contractRef)
+                && self.contractRef == oldSelf.contractRef : !has(oldSelf.contractRef))
+                && (has(self.contract) ? has(oldSelf.contract) && self.contract ==
+                oldSelf.contract : !has(oldSelf.contract)) && (has(self.input) ? has(oldSelf.input)
+                && self.input == oldSelf.input : !has(oldSelf.input)) && (has(self.workspace)
+                ? has(oldSelf.workspace) && self.workspace == oldSelf.workspace :
+                !has(oldSelf.workspace)) && (has(self.startTimeout) ? has(oldSelf.startTimeout)
+                && self.startTimeout == oldSelf.startTimeout : !has(oldSelf.startTimeout))
+                && (has(self.ttlSecondsAfterFinished) ? has(oldSelf.ttlSecondsAfterFinished)
+                && self.ttlSecondsAfterFinished == oldSelf.ttlSecondsAfterFinished
+                : !has(oldSelf.ttlSecondsAfterFinished))'
             - message: a task's spec is immutable, the order of its steps, constraints
                 and criteria too; to run something else, create a task with another
                 name
@@ -632,6 +705,11 @@ spec:
             description: AgentTaskStatus is an outline of the task's record. It stays
               under 64 KiB.
             properties:
+              approvals:
+                description: Approvals name the Approvals that the task waits for.
+                items:
+                  type: string
+                type: array
               attempt:
                 description: |-
                   Attempt numbers the task's Jobs. A Job is replaced if its Executors change before it has started,
@@ -947,8 +1025,8 @@ spec:
                     type: integer
                 type: object
               phase:
-                description: Phase is Pending, Running, Validating, Succeeded, Failed
-                  or Cancelled.
+                description: Phase is Pending, Running, AwaitingApproval, Validating,
+                  Succeeded, Failed or Cancelled.
                 type: string
               plan:
                 description: Plan is the plan that is followed, and why.

@@ -299,6 +299,90 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              constraints:
+                description: Constraints hold for every call to this Capability, under
+                  any contract. In them `input` can't be read.
+                items:
+                  description: Constraint is a rule about calls.
+                  properties:
+                    deny:
+                      description: |-
+                        Deny is a CEL expression over `call` and `observations`. The call is denied if it is true,
+                        or can't be evaluated.
+                      minLength: 1
+                      type: string
+                    description:
+                      description: Description gives the rule in words. Alone it is
+                        advice, and is not enforced.
+                      maxLength: 4096
+                      type: string
+                    name:
+                      description: Name appears in the observation of a call that
+                        the constraint denies.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    require:
+                      description: Require holds a call until what it names has been
+                        given, and denies the call otherwise.
+                      properties:
+                        approval:
+                          description: Approval has a person agree to this one call,
+                            once those have passed.
+                          properties:
+                            notRequester:
+                              description: NotRequester demands someone other than
+                                the task's requester, which the task must then have.
+                              type: boolean
+                            show:
+                              description: Show is shown to the approver beside the
+                                call's input. It may hold ${…} expressions that see
+                                `call`.
+                              maxLength: 4096
+                              type: string
+                            timeout:
+                              description: Timeout is how long the call waits for
+                                a decision. It does not use up budget.time. The default
+                                is 24h.
+                              maxLength: 32
+                              pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                              type: string
+                          type: object
+                        criteria:
+                          description: Criteria name success criteria of the contract
+                            that must pass at that moment. They can't read `result`.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                      type: object
+                      x-kubernetes-validations:
+                      - message: at least one of the fields in [criteria approval]
+                          must be set
+                        rule: has(self.criteria)||has(self.approval)
+                    when:
+                      description: When is a CEL expression, like deny, that says
+                        for which calls require holds. The default is all.
+                      minLength: 1
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - fieldPath: .when
+                    message: says for which calls require holds; to refuse calls,
+                      write deny
+                    rule: '!has(self.when) || has(self.require)'
+                  - message: at least one of the fields in [description deny require]
+                      must be set
+                    rule: has(self.description)||has(self.deny)||has(self.require)
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               description:
                 description: Description says what the action does.
                 maxLength: 16384

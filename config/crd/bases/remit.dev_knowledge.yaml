@@ -59,7 +59,8 @@ spec:
               artifacts:
                 description: Artifacts are a Blueprint's, and are added to a contract's.
                 items:
-                  description: Artifact is a file that a task hands back.
+                  description: Artifact is a file that a task hands back. It has exactly
+                    one of value and path.
                   properties:
                     name:
                       description: Name is the file's name.
@@ -80,9 +81,6 @@ spec:
                   required:
                   - name
                   type: object
-                  x-kubernetes-validations:
-                  - message: exactly one of the fields in [value path] must be set
-                    rule: (has(self.value)?1:0)+(has(self.path)?1:0) == 1
                 maxItems: 32
                 type: array
                 x-kubernetes-list-map-keys:
@@ -117,8 +115,8 @@ spec:
                       minLength: 1
                       type: string
                     description:
-                      description: Description gives the rule in words. Without `deny`
-                        it is advice, and is not enforced.
+                      description: Description gives the rule in words. Alone it is
+                        advice, and is not enforced.
                       maxLength: 4096
                       type: string
                     name:
@@ -127,13 +125,62 @@ spec:
                       maxLength: 63
                       minLength: 1
                       type: string
+                    require:
+                      description: Require holds a call until what it names has been
+                        given, and denies the call otherwise.
+                      properties:
+                        approval:
+                          description: Approval has a person agree to this one call,
+                            once those have passed.
+                          properties:
+                            notRequester:
+                              description: NotRequester demands someone other than
+                                the task's requester, which the task must then have.
+                              type: boolean
+                            show:
+                              description: Show is shown to the approver beside the
+                                call's input. It may hold ${…} expressions that see
+                                `call`.
+                              maxLength: 4096
+                              type: string
+                            timeout:
+                              description: Timeout is how long the call waits for
+                                a decision. It does not use up budget.time. The default
+                                is 24h.
+                              maxLength: 32
+                              pattern: ^([0-9]{1,5}(\.[0-9]{1,9})?(ms|s|m|h)){1,4}$
+                              type: string
+                          type: object
+                        criteria:
+                          description: Criteria name success criteria of the contract
+                            that must pass at that moment. They can't read `result`.
+                          items:
+                            maxLength: 63
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                      type: object
+                      x-kubernetes-validations:
+                      - message: at least one of the fields in [criteria approval]
+                          must be set
+                        rule: has(self.criteria)||has(self.approval)
+                    when:
+                      description: When is a CEL expression, like deny, that says
+                        for which calls require holds. The default is all.
+                      minLength: 1
+                      type: string
                   required:
                   - name
                   type: object
                   x-kubernetes-validations:
-                  - message: at least one of the fields in [description deny] must
-                      be set
-                    rule: has(self.description)||has(self.deny)
+                  - fieldPath: .when
+                    message: says for which calls require holds; to refuse calls,
+                      write deny
+                    rule: '!has(self.when) || has(self.require)'
+                  - message: at least one of the fields in [description deny require]
+                      must be set
+                    rule: has(self.description)||has(self.deny)||has(self.require)
                 maxItems: 64
                 type: array
                 x-kubernetes-list-map-keys:
