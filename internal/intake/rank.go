@@ -1,0 +1,104 @@
+package intake
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/search"
+	"remit.dev/remit/internal/value"
+)
+
+// How much of a goal something must account for. A contract is held to the most, since it runs as it is,
+// with any Write that it grants.
+var leastFit = map[kind]float64{kindContract: 0.6, kindBlueprint: 0.5, kindRole: 0.3, kindSkill: 0.3, kindCapability: 0.5}
+
+const (
+	// considered is how many hits of one kind are looked at.
+	considered = 16
+	maxSkills  = 3
+	maxWords   = 8
+)
+
+// rank decides without a model.
+func (d *decider) rank(by string) (*Decision, error) {
+	own := value.ObjectOf(d.task.Spec.Input)
+	for _, p := range d.fitting(kindContract, d.task.Spec.Goal) {
+		if d.faults[p.named] = d.admits(&d.catalogue.Contract(p.name).Spec, own); d.faults[p.named] == nil {
+			return existing(p, by), nil
+		}
+	}
+
+	var wanting *Decision
+	for _, p := range d.fitting(kindBlueprint, d.task.Spec.Goal) {
+		decision, err := d.write([]pick{p}, by+d.passedOver())
+		switch {
+		case err != nil:
+			d.faults[p.named] = err
+		case d.admits(&decision.Contract.Spec, own) == nil:
+			return decision, nil
+		case wanting == nil:
+			wanting = decision
+		}
+	}
+	// To be told which input a Blueprint lacks is better than to have an agent do without it.
+	if wanting != nil {
+		return wanting, nil
+	}
+
+	if d.task.Spec.Planner == v1alpha1.PlannerBlueprint {
+		return nil, d.noMatch(by + ", and under planner: Blueprint it takes a Blueprint with a plan")
+	}
+	capabilities := d.fewest()
+	if len(capabilities) == 0 {
+		return nil, d.noMatch(by)
+	}
+	roles, skills := d.fitting(kindRole, d.task.Spec.Goal), d.fitting(kindSkill, d.task.Spec.Goal)
+	decision, err := d.write(slices.Concat(roles[:min(len(roles), 1)], skills[:min(len(skills), maxSkills)], capabilities), by+d.passedOver())
+	if err != nil {
+		return nil, d.noMatch(fmt.Sprintf("%s; what fits does not make a contract: %v", by, err))
+	}
+	return decision, nil
+}
+
+// fitting returns what fits a query well and can be used, best first.
+func (d *decider) fitting(k kind, query string) (picks []pick) {
+	for _, hit := range d.index.of(k).Search(query, considered) {
+		if p := matched(k, hit); hit.Fit >= leastFit[k] && d.fault(p.named) == nil {
+			picks = append(picks, p)
+		}
+	}
+	return picks
+}
+
+// fewest returns the capabilities that together answer the goal. One that can't be used gives way to the
+// next that fits the same words.
+func (d *decider) fewest() (picks []pick) {
+	for _, hit := range d.index.Capabilities.Select(d.task.Spec.Goal) {
+		options := []pick{matched(kindCapability, hit)}
+		if d.fault(options[0].named) != nil {
+			options = d.fitting(kindCapability, strings.Join(hit.Words, " "))
+		}
+		if len(options) > 0 && !slices.ContainsFunc(picks, func(p pick) bool { return p.named == options[0].named }) {
+			picks = append(picks, options[0])
+		}
+	}
+	return picks
+}
+
+// passedOver tells of what fitted the goal and could not be used, whose absence would otherwise be a riddle.
+func (d *decider) passedOver() string {
+	var notes []string
+	for n, err := range d.faults {
+		if err != nil {
+			notes = append(notes, fmt.Sprintf("; passed over %s %q: %s", n.kind, n.name, value.Line(err.Error(), maxReason)))
+		}
+	}
+	slices.Sort(notes)
+	return strings.Join(notes, "")
+}
+
+func matched(k kind, hit search.Hit) pick {
+	return pick{named{k, hit.Name}, "matches " + strings.Join(hit.Words[:min(len(hit.Words), maxWords)], ", ")}
+}
