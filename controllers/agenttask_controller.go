@@ -40,6 +40,7 @@ type AgentTaskReconciler struct {
 	*cluster
 	settings workload.Settings
 	ledgers  *ledger.Shelf
+	indexes  *indexes
 	bell     bell
 	// replaced has, by task, the resource version that the last status write made stale.
 	replaced sync.Map
@@ -58,6 +59,7 @@ func (r *AgentTaskReconciler) setup(ctx context.Context, mgr ctrl.Manager) error
 	err := errors.Join(
 		indexer.IndexField(ctx, &batchv1.Job{}, byOwner, owner),
 		indexer.IndexField(ctx, &corev1.Pod{}, byOwner, owner),
+		indexer.IndexField(ctx, &v1alpha1.AgentTask{}, byOwner, owner),
 		index(ctx, indexer, &v1alpha1.AgentTask{}, byStage, func(task *v1alpha1.AgentTask) []string {
 			if task.Status.StartTime == nil && !task.Status.Phase.Finished() {
 				return []string{unstarted}
@@ -72,12 +74,15 @@ func (r *AgentTaskReconciler) setup(ctx context.Context, mgr ctrl.Manager) error
 	waiting := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) []ctrl.Request {
 		return r.indexed(ctx, &v1alpha1.AgentTaskList{}, changed.GetNamespace(), byStage, unstarted)
 	})
-	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.AgentTask{}).Owns(&batchv1.Job{}).WatchesRawSource(&r.bell).
+	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.AgentTask{}).Owns(&batchv1.Job{}).Owns(&v1alpha1.AgentTask{}).WatchesRawSource(&r.bell).
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, pod client.Object) []ctrl.Request {
 			return []ctrl.Request{{NamespacedName: client.ObjectKey{Namespace: pod.GetNamespace(), Name: pod.GetAnnotations()[workload.TaskAnnotation]}}}
 		})).
-		Watches(&v1alpha1.KnowledgeContract{}, waiting).Watches(&v1alpha1.Capability{}, waiting, unlessMeasured).
-		Watches(&v1alpha1.Executor{}, waiting).Watches(&v1alpha1.Model{}, waiting).
+		Watches(&v1alpha1.KnowledgeContract{}, r.indexes.noting(searchedContract, waiting)).
+		Watches(&v1alpha1.Knowledge{}, r.indexes.noting(searchedKnowledge, waiting), whenEdited).
+		Watches(&v1alpha1.Capability{}, r.indexes.noting(searchedCapability, waiting), unlessMeasured).
+		Watches(&v1alpha1.Executor{}, r.indexes.noting(unsearched, waiting)).
+		Watches(&v1alpha1.Model{}, r.indexes.noting(unsearched, waiting)).
 		WithOptions(controller.Options{MaxConcurrentReconciles: 4 * workers}).Complete(r)
 }
 
@@ -102,17 +107,18 @@ func (r *AgentTaskReconciler) Reconcile(ctx context.Context, request ctrl.Reques
 	}
 	r.replaced.Delete(request)
 
-	jobs := &batchv1.JobList{}
-	if err := r.List(ctx, jobs, client.InNamespace(task.Namespace), client.MatchingFields{byOwner: string(task.UID)}); err != nil {
+	jobs, questions := &batchv1.JobList{}, &v1alpha1.AgentTaskList{}
+	owned := []client.ListOption{client.InNamespace(task.Namespace), client.MatchingFields{byOwner: string(task.UID)}}
+	if err := errors.Join(r.List(ctx, jobs, owned...), r.List(ctx, questions, append(owned, client.HasLabels{questionLabel})...)); err != nil {
 		return ctrl.Result{}, err
 	}
 	if task.Status.Phase.Finished() {
 		r.forget(request)
-		return r.cleanUp(ctx, task, jobs.Items)
+		return r.cleanUp(ctx, task, jobs.Items, questions.Items)
 	}
 
 	before := task.DeepCopy()
-	p := &pass{AgentTaskReconciler: r, task: task, ledger: r.ledgers.Open(task, task.Status.Phase == "" && len(jobs.Items) == 0)}
+	p := &pass{AgentTaskReconciler: r, task: task, questions: questions.Items, ledger: r.ledgers.Open(task, task.Status.Phase == "" && len(jobs.Items) == 0)}
 	if err := p.run(ctx, jobs.Items); err != nil {
 		return ctrl.Result{}, err
 	}
@@ -134,9 +140,17 @@ func (r *AgentTaskReconciler) forget(request ctrl.Request) {
 	r.leaving.Delete(request.NamespacedName)
 }
 
-// cleanUp removes a finished task's pods, and the task itself if it asks for that. It runs only once the
-// cache shows the verdict, so that no stale reconcile can miss the Job and make another.
-func (r *AgentTaskReconciler) cleanUp(ctx context.Context, task *v1alpha1.AgentTask, jobs []batchv1.Job) (ctrl.Result, error) {
+// cleanUp removes a finished task's pods and open questions, and the task itself if it asks for that. It runs
+// only once the cache shows the verdict, so that no stale reconcile can miss the Job and make another.
+func (r *AgentTaskReconciler) cleanUp(ctx context.Context, task *v1alpha1.AgentTask, jobs []batchv1.Job, questions []v1alpha1.AgentTask) (ctrl.Result, error) {
+	for i := range questions {
+		if questions[i].Status.Phase.Finished() {
+			continue
+		}
+		if err := r.remove(ctx, &questions[i]); err != nil {
+			return ctrl.Result{}, err
+		}
+	}
 	for i := range jobs {
 		if err := r.remove(ctx, &jobs[i]); err != nil {
 			return ctrl.Result{}, err

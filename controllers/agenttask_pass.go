@@ -16,6 +16,7 @@ import (
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/ledger"
 	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/resolver"
 	"remit.dev/remit/internal/status"
 	"remit.dev/remit/internal/workload"
 )
@@ -35,6 +36,8 @@ type pass struct {
 	task    *v1alpha1.AgentTask
 	ledger  *ledger.Ledger
 	outline *record.Outline
+	// questions are the tasks that intake has made for this one.
+	questions []v1alpha1.AgentTask
 	// job is that of the current attempt, if it exists.
 	job *batchv1.Job
 	// again is how soon the task must be looked at, even if nothing changes.
@@ -46,6 +49,7 @@ func (p *pass) run(ctx context.Context, jobs []batchv1.Job) (err error) {
 	if p.outline, err = p.ledger.Outline(ctx); err != nil {
 		return err
 	}
+	p.task.Status.Contract = resolver.ContractName(p.task)
 	p.task.Status.Attempt = max(p.task.Status.Attempt, p.outline.Attempt.Attempt)
 	for i := range jobs {
 		if jobs[i].Name == p.task.Child(p.attempt()).Name {
@@ -66,8 +70,13 @@ func (p *pass) run(ctx context.Context, jobs []batchv1.Job) (err error) {
 	switch {
 	case p.outline.Header != nil:
 		status.Report(p.task, p.outline)
+		status.AddQuestions(&p.task.Status, p.questions)
 	case p.outline.End != nil:
 		status.Abandoned(p.task, p.outline.Verdict(), p.outline.Ended)
+	}
+	if p.task.Status.StartTime == nil {
+		p.task.Status.Usage = nil
+		status.AddQuestions(&p.task.Status, p.questions)
 	}
 	return nil
 }
@@ -89,6 +98,8 @@ func (p *pass) advance(ctx context.Context) error {
 	case o.Attempt.Attempt == p.attempt():
 		p.restart(o.Loss)
 		return nil
+	case o.Header == nil && p.task.Spec.Goal != "" && p.task.Status.Intake == nil:
+		return p.intake(ctx)
 	default:
 		return p.start(ctx)
 	}

@@ -67,7 +67,7 @@ func (c *cluster) settle(ctx context.Context, before, after client.Object, was, 
 
 // routine are the reasons for not being Ready that are nobody's fault.
 var routine = map[v1alpha1.Reason]bool{
-	v1alpha1.ReasonStarting: true, v1alpha1.ReasonRunning: true, v1alpha1.ReasonValidating: true, v1alpha1.ReasonCancelled: true,
+	v1alpha1.ReasonIntake: true, v1alpha1.ReasonStarting: true, v1alpha1.ReasonRunning: true, v1alpha1.ReasonValidating: true, v1alpha1.ReasonCancelled: true,
 }
 
 func (c *cluster) warn(object client.Object, reason v1alpha1.Reason, message string) {

@@ -4,10 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	"remit.dev/remit/api/v1alpha1"
@@ -18,46 +17,27 @@ import (
 // +kubebuilder:rbac:groups=remit.dev,resources=knowledgecontracts,verbs=get;list;watch
 // +kubebuilder:rbac:groups=remit.dev,resources=knowledgecontracts/status,verbs=update
 
-const (
-	byNeed = "need"
-	// anything indexes a contract that is not ready: it may name a capability that it does not grant.
-	anything = "*"
-	// anyModel indexes one that has an agent. A change of labels can bring any Model into its choice.
-	anyModel = "model:*"
-)
-
 // KnowledgeContractReconciler says whether a task could run a contract now.
 type KnowledgeContractReconciler struct{ *cluster }
 
 func (r *KnowledgeContractReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
 	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.KnowledgeContract{}, byNeed, func(contract *v1alpha1.KnowledgeContract) []string {
-		if !meta.IsStatusConditionTrue(contract.Status.Conditions, v1alpha1.ConditionReady) {
-			return []string{anything}
+		spec := &contract.Spec
+		keys := needs(&contract.Status, &spec.KnowledgeNames, spec.Capabilities)
+		// Any Knowledge may bring a review.
+		reviewed := len(namesIn(&spec.KnowledgeNames)) > 0 || slices.ContainsFunc(spec.SuccessCriteria, func(c v1alpha1.Criterion) bool { return c.Review != "" })
+		if reviewed || spec.Plan.Kind() == "" || spec.Plan.Agent != nil {
+			keys = append(keys, anyModel)
 		}
-		if contract.Spec.Plan.Agent != nil {
-			return append([]string{anyModel}, contract.Spec.Capabilities...)
-		}
-		return contract.Spec.Capabilities
+		return keys
 	})
 	if err != nil {
 		return err
 	}
-	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.KnowledgeContract{}).
-		Watches(&v1alpha1.Capability{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, capability client.Object) []ctrl.Request {
-			return r.needing(ctx, capability.GetNamespace(), capability.GetName())
-		}), unlessMeasured).
+	return r.following(mgr, &v1alpha1.KnowledgeContract{}, &v1alpha1.KnowledgeContractList{}).
 		Watches(&v1alpha1.Model{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, model client.Object) []ctrl.Request {
-			return r.needing(ctx, model.GetNamespace(), anyModel)
-		})).
-		WithOptions(controller.Options{MaxConcurrentReconciles: workers}).Complete(r)
-}
-
-// needing returns the contracts that a change to what is indexed under a key can affect.
-func (r *KnowledgeContractReconciler) needing(ctx context.Context, namespace, key string) []ctrl.Request {
-	return slices.Concat(
-		r.indexed(ctx, &v1alpha1.KnowledgeContractList{}, namespace, byNeed, key),
-		r.indexed(ctx, &v1alpha1.KnowledgeContractList{}, namespace, byNeed, anything),
-	)
+			return r.indexed(ctx, &v1alpha1.KnowledgeContractList{}, model.GetNamespace(), byNeed, anyModel)
+		})).Complete(r)
 }
 
 // Reconcile implements reconcile.Reconciler.
@@ -68,9 +48,20 @@ func (r *KnowledgeContractReconciler) Reconcile(ctx context.Context, request ctr
 	}
 	before := contract.DeepCopy()
 
-	_, problems := resolver.Contract(contract, r.catalogue(ctx, contract.Namespace))
-	judge(status.For(&contract.Status, contract.Generation), problems, resolver.DescribeContract(&contract.Spec))
+	catalogue := r.catalogue(ctx, contract.Namespace)
+	_, problems := resolver.Contract(contract, catalogue)
+	judge(status.For(&contract.Status, contract.Generation), problems, describe(&contract.Spec, catalogue))
 
 	_, err := r.settle(ctx, before, contract, &before.Status, &contract.Status)
 	return ctrl.Result{}, err
+}
+
+// describe sums up a contract with all that its Knowledge brings. It is shown only if there are no problems.
+func describe(spec *v1alpha1.KnowledgeContractSpec, catalogue resolver.Catalogue) string {
+	composed, _ := resolver.Compose(spec, field.NewPath("spec"), catalogue)
+	text := resolver.DescribeContract(&composed.Contract)
+	if n := len(composed.Knowledge); n > 0 {
+		text = status.Count(n, "piece", "pieces") + " of Knowledge, " + text
+	}
+	return text
 }

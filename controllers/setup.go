@@ -77,6 +77,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	c.secrets = secretwatch.New(ctx, core, func(secret types.NamespacedName) { c.secretChanged(ctx, secret) })
 	tasks := &AgentTaskReconciler{
 		cluster:  c,
+		indexes:  &indexes{namespaces: map[string]*namespaceIndex{}},
 		settings: workload.Settings{Image: options.Image, Manager: options.Advertise, Certificate: pem},
 	}
 	tasks.ledgers = &ledger.Shelf{Client: c.Client, Notify: tasks.notify, Observed: c.observed, Turned: c.turned}
@@ -84,6 +85,7 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 		(&ExecutorReconciler{c}).setup(ctx, mgr),
 		(&ModelReconciler{c}).setup(ctx, mgr),
 		(&CapabilityReconciler{cluster: c}).setup(ctx, mgr),
+		(&KnowledgeReconciler{c}).setup(ctx, mgr),
 		(&KnowledgeContractReconciler{c}).setup(ctx, mgr),
 		tasks.setup(ctx, mgr),
 		mgr.Add(serve(options.Listen, certificate, &sessions{cluster: c, ledgers: tasks.ledgers, clusterCA: config.CAData})),

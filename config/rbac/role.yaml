@@ -57,6 +57,7 @@ rules:
   resources:
   - agenttasks
   verbs:
+  - create
   - delete
   - get
   - list
@@ -67,6 +68,7 @@ rules:
   - agenttasks/status
   - capabilities/status
   - executors/status
+  - knowledge/status
   - knowledgecontracts/status
   - models/status
   verbs:
@@ -76,9 +78,18 @@ rules:
   resources:
   - capabilities
   - executors
-  - knowledgecontracts
+  - knowledge
   - models
   verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - remit.dev
+  resources:
+  - knowledgecontracts
+  verbs:
+  - create
   - get
   - list
   - watch

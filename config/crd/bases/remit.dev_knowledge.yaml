@@ -59,7 +59,8 @@ spec:
               artifacts:
                 description: Artifacts are a Blueprint's, and are added to a contract's.
                 items:
-                  description: Artifact is a file that a task hands back.
+                  description: Artifact is a file that a task hands back. It has exactly
+                    one of value and path.
                   properties:
                     name:
                       description: Name is the file's name.
@@ -80,9 +81,6 @@ spec:
                   required:
                   - name
                   type: object
-                  x-kubernetes-validations:
-                  - message: exactly one of the fields in [value path] must be set
-                    rule: (has(self.value)?1:0)+(has(self.path)?1:0) == 1
                 maxItems: 32
                 type: array
                 x-kubernetes-list-map-keys:

@@ -1,0 +1,44 @@
+package controllers
+
+import (
+	"context"
+
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/resolver"
+	"remit.dev/remit/internal/status"
+)
+
+// +kubebuilder:rbac:groups=remit.dev,resources=knowledge,verbs=get;list;watch
+// +kubebuilder:rbac:groups=remit.dev,resources=knowledge/status,verbs=update
+
+// KnowledgeReconciler says whether a Knowledge is valid, and whether all that it names is ready.
+type KnowledgeReconciler struct{ *cluster }
+
+func (r *KnowledgeReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
+	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Knowledge{}, byNeed, func(knowledge *v1alpha1.Knowledge) []string {
+		return needs(&knowledge.Status, &knowledge.Spec.KnowledgeNames, knowledge.Spec.Capabilities)
+	})
+	if err != nil {
+		return err
+	}
+	return r.following(mgr, &v1alpha1.Knowledge{}, &v1alpha1.KnowledgeList{}).Complete(r)
+}
+
+// Reconcile implements reconcile.Reconciler.
+func (r *KnowledgeReconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	knowledge := &v1alpha1.Knowledge{}
+	if err := r.Get(ctx, request.NamespacedName, knowledge); err != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	before, spec := knowledge.DeepCopy(), &knowledge.Spec
+
+	catalogue := r.catalogue(ctx, knowledge.Namespace)
+	ready := describe(&v1alpha1.KnowledgeContractSpec{KnowledgeNames: spec.KnowledgeNames, Capabilities: spec.Capabilities, Constraints: spec.Constraints}, catalogue)
+	judge(status.For(&knowledge.Status, knowledge.Generation), resolver.Knowledge(knowledge, catalogue), ready)
+
+	_, err := r.settle(ctx, before, knowledge, &before.Status, &knowledge.Status)
+	return ctrl.Result{}, err
+}
