@@ -1,0 +1,3 @@
+# Tells kustomize where an Executor names its image.
+images:
+  - {kind: Executor, path: spec/cli/image}
