@@ -23,8 +23,9 @@ func runCommand() *cobra.Command {
 		Long: "Run each AgentTask of some files on this machine, and print it when it has finished.\n\n" +
 			"Commands come from PATH, in place of images, and Secrets from the files. Nothing is sandboxed:\n" +
 			"a command has your rights, though only the basics of your environment.\n\n" +
-			"CMD is the agent of each task, whose contract must have plan.agent. It runs in the workspace, reads its brief\n" +
-			"on standard input, and has cap on its PATH.",
+			"A task with a goal first gets its contract from intake, as `remit resolve` shows it.\n\n" +
+			"CMD is the agent of each task, whose contract must have no steps or script of its own. It runs in the\n" +
+			"workspace, reads its brief on standard input, and has cap on its PATH.",
 		Example: "  remit run -f examples/release-readiness --workspace .\n  remit run -f task.yaml --workspace . -- claude -p",
 		Args: func(command *cobra.Command, args []string) error {
 			if dash := command.ArgsLenAtDash(); dash >= 0 {
@@ -59,7 +60,7 @@ func runCommand() *cobra.Command {
 			return refuse(command, problems)
 		}
 		if len(tasks) == 0 {
-			return errors.New("the files hold no AgentTask; add one that names a contract in spec.contractRef")
+			return errors.New("the files hold no AgentTask; add one that names a contract in spec.contractRef, or has a spec.goal")
 		}
 		if err := runTasks(command, tasks, local.Options{Workspace: workspace, Entry: filesDir.save, Progress: progress(command, output)}, output); err != nil {
 			return failed{err}

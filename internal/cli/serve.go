@@ -11,7 +11,6 @@ import (
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/local"
 	"remit.dev/remit/internal/serve"
-	"remit.dev/remit/internal/value"
 	"remit.dev/remit/internal/view"
 )
 
@@ -79,10 +78,9 @@ func serveMCPCommand() *cobra.Command {
 		if !known {
 			return fmt.Errorf("--tools: %q is neither capabilities nor script", *tools)
 		}
-		decoded, _ := value.DecodeText(*given)
-		input, ok := decoded.(map[string]any)
-		if !ok {
-			return errors.New(`--input: must be a JSON object, such as '{"name": "value"}'`)
+		input, err := inputObject(*given)
+		if err != nil {
+			return err
 		}
 		if listening.address == "" && slices.Contains(flags.sources, "-") {
 			return errors.New("-f -: standard input carries MCP; name a file, or add --listen")

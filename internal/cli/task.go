@@ -21,6 +21,23 @@ func printTask(w io.Writer, task *v1alpha1.AgentTask, follows bool) error {
 		text.WriteString("\n")
 	}
 	s := &task.Status
+	if s.Intake != nil {
+		table(&text, "CONTRACT\tCHOSEN BY", []*v1alpha1.Intake{s.Intake}, func(i *v1alpha1.Intake) string {
+			if i.Written {
+				return i.Contract + " (written)\t" + i.By
+			}
+			return i.Contract + "\t" + i.By
+		})
+		choiceTable(&text, s.Intake.Choices)
+	}
+	if s.Plan != nil {
+		table(&text, "PLAN\tWHY", []*v1alpha1.ChosenPlan{s.Plan}, func(p *v1alpha1.ChosenPlan) string {
+			if p.Blueprint != "" {
+				return p.Kind + " of " + p.Blueprint + "\t" + p.Reason
+			}
+			return p.Kind + "\t" + p.Reason
+		})
+	}
 	table(&text, "CAPABILITY\tBINDING\tMECHANISM\tWHY", s.Bindings, func(b v1alpha1.ChosenBinding) string {
 		return fmt.Sprintf("%s\t%s\t%s\t%s", b.Capability, b.Binding, b.Mechanism, b.Reason)
 	})
@@ -68,6 +85,12 @@ func table[T any](text *strings.Builder, heading string, rows []T, cells func(T)
 	}
 	columns.Flush()
 	text.WriteString("\n")
+}
+
+func choiceTable(text *strings.Builder, choices []v1alpha1.Choice) {
+	table(text, "CHOICE\tNAME\tWHY", choices, func(c v1alpha1.Choice) string {
+		return c.Kind + "\t" + value.Line(c.Name, 253) + "\t" + c.Reason
+	})
 }
 
 func describeTokens(t v1alpha1.Tokens) string {

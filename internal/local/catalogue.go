@@ -15,6 +15,7 @@ import (
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/health"
+	"remit.dev/remit/internal/intake"
 	"remit.dev/remit/internal/manifest"
 	"remit.dev/remit/internal/resolver"
 	"remit.dev/remit/internal/secret"
@@ -26,12 +27,16 @@ type objects[T metav1.Object] map[string]map[string]T
 func collect[T metav1.Object](list []T) objects[T] {
 	o := objects[T]{}
 	for _, object := range list {
-		if o[object.GetNamespace()] == nil {
-			o[object.GetNamespace()] = map[string]T{}
-		}
-		o[object.GetNamespace()][object.GetName()] = object
+		o.put(object)
 	}
 	return o
+}
+
+func (o objects[T]) put(object T) {
+	if o[object.GetNamespace()] == nil {
+		o[object.GetNamespace()] = map[string]T{}
+	}
+	o[object.GetNamespace()][object.GetName()] = object
 }
 
 // Files are the objects that a command was given.
@@ -45,6 +50,9 @@ type Files struct {
 	models       objects[*v1alpha1.Model]
 	knowledge    objects[*v1alpha1.Knowledge]
 	secrets      objects[*corev1.Secret]
+	indexes      map[string]*intake.Index
+	// agent is the command that UseAgent was given.
+	agent []string
 }
 
 // Index makes a set's objects findable by name.
@@ -52,7 +60,7 @@ func Index(set *manifest.Set) *Files {
 	return &Files{
 		Set: set, contracts: collect(set.Contracts), capabilities: collect(set.Capabilities),
 		executors: collect(set.Executors), models: collect(set.Models), secrets: collect(set.Secrets),
-		knowledge: collect(set.Knowledge),
+		knowledge: collect(set.Knowledge), indexes: map[string]*intake.Index{},
 	}
 }
 

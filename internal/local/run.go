@@ -32,15 +32,19 @@ type Options struct {
 	Entry    func(record.Entry) error
 }
 
-// Resolve makes sure that every task of the files can be bound to what this machine has.
+// Resolve makes sure that every task of the files can be bound to what this machine has. One with a goal
+// gets its contract only when it runs.
 func (f *Files) Resolve() (tasks []*Task, problems []manifest.Problem) {
 	for _, original := range f.Tasks {
 		task := f.newTask(original.DeepCopy())
+		tasks = append(tasks, task)
+		if task.Spec.Goal != "" {
+			continue
+		}
 		_, found := task.resolve()
 		for _, p := range found {
 			problems = append(problems, f.Problem(original, p.Field, p.Message))
 		}
-		tasks = append(tasks, task)
 	}
 	return tasks, problems
 }
@@ -55,7 +59,12 @@ func (f *Files) newTask(task *v1alpha1.AgentTask) *Task {
 }
 
 func (t *Task) resolve() (*record.Header, resolver.Problems) {
-	return resolver.Task(t.AgentTask, catalogue{Files: t.files, namespace: t.Namespace, here: true})
+	header, problems := resolver.Task(t.AgentTask, catalogue{Files: t.files, namespace: t.Namespace, here: true})
+	if header != nil && t.files.agent != nil && header.Resolution.Harness() != nil {
+		header.Resolution.Plan.Reason = "the command after -- is the agent"
+		header.Digest = header.Resolution.Digest()
+	}
+	return header, problems
 }
 
 // Run runs the task to its end, and fills in its status, from which nothing is left out. It binds the task
@@ -64,6 +73,12 @@ func (t *Task) Run(ctx context.Context, options Options) (err error) {
 	if t.Spec.Cancel {
 		status.Abandoned(t.AgentTask, record.Failf(v1alpha1.ReasonCancelled, "the task was cancelled"), time.Now())
 		return nil
+	}
+	if t.Spec.Goal != "" {
+		if failure := t.takeIn(ctx); failure != nil {
+			status.Abandoned(t.AgentTask, failure, time.Now())
+			return nil
+		}
 	}
 	kept := &memory{task: t, entry: options.Entry}
 	attempt, cleanUp, err := t.attempt(kept, options)

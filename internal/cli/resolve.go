@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	names "k8s.io/apimachinery/pkg/util/validation"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/intake"
+	"remit.dev/remit/internal/value"
+)
+
+// maxGoal is the length of the longest spec.goal, in characters.
+const maxGoal = 16384
+
+// resolved is what `resolve -o json` prints.
+type resolved struct {
+	Name     string                      `json:"name,omitempty"`
+	Written  bool                        `json:"written"`
+	By       string                      `json:"by"`
+	Contract *v1alpha1.KnowledgeContract `json:"contract,omitempty"`
+	Choices  []v1alpha1.Choice           `json:"choices,omitempty"`
+	Input    *apiextensionsv1.JSON       `json:"input,omitempty"`
+	Nearest  []v1alpha1.Choice           `json:"nearest,omitempty"`
+}
+
+func resolveCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "resolve -f FILE... GOAL",
+		Short: "Print the contract that intake would write for a goal, with its reasons",
+		Long: "Print the contract that intake would write for a goal, with its reasons as comments. If a contract of\n" +
+			"the files fits, only its name is printed. If nothing fits, the nearest are listed, and the exit status is 1.\n\n" +
+			"If the files hold a Model and its Secret, it is asked, as it would be for a task. No capability is called.",
+		Example: `  remit resolve -f catalogue/ "Find why the production deployment failed and prepare a fix" > contract.yaml`,
+	}
+	flags, output := addFileFlags(command), outputFlag(command, formatYAML, formatJSON)
+	given := command.Flags().String("input", "{}", "the task's input, as a `JSON` object")
+	name := command.Flags().String("name", "", "the `name` of the written contract; by default it derives from the goal")
+	command.RunE = func(command *cobra.Command, words []string) error {
+		goal := strings.TrimSpace(strings.Join(words, " "))
+		if goal == "" || utf8.RuneCountInString(goal) > maxGoal {
+			return fmt.Errorf(`give a goal of 1 to %d characters, as in: remit resolve -f catalogue/ "Run the tests"`, maxGoal)
+		}
+		input, err := inputObject(*given)
+		if err != nil {
+			return err
+		}
+		digest := sha256.Sum256([]byte(goal))
+		*name = cmp.Or(*name, fmt.Sprintf("goal-%x", digest[:4]))
+		if len(names.IsDNS1123Subdomain(*name)) > 0 {
+			return fmt.Errorf("--name: %q can't name an object; use lower-case letters, digits, dots and dashes", *name)
+		}
+		files, problems, err := flags.load(command, false)
+		if err != nil {
+			return err
+		}
+		if len(problems) > 0 {
+			return refuse(command, problems)
+		}
+
+		out := command.OutOrStdout()
+		decision, err := files.Decide(command.Context(), flags.namespace, v1alpha1.AgentTaskSpec{Goal: goal, Input: &apiextensionsv1.JSON{Raw: value.Encode(input)}})
+		if none, ok := errors.AsType[*intake.NoMatch](err); ok && output.name == formatJSON {
+			err = errors.Join(err, output.print(out, resolved{By: none.By, Nearest: none.Nearest}))
+		}
+		if err != nil {
+			return failed{err}
+		}
+		s := decision.Status
+		r := resolved{Name: s.Contract, Written: s.Written, By: s.By, Contract: decision.Contract, Choices: s.Choices, Input: s.Input}
+		if r.Written {
+			// Once a person keeps it, it belongs to no task, and goals may find it.
+			r.Name, r.Contract.ObjectMeta = *name, metav1.ObjectMeta{Name: *name}
+		} else {
+			r.Contract = files.Catalogue(flags.namespace).Contract(r.Name)
+		}
+		if output.name == formatJSON {
+			return output.print(out, r)
+		}
+		if _, err := io.WriteString(out, r.comments()); err != nil || !r.Written {
+			return err
+		}
+		return output.print(out, r.Contract)
+	}
+	return command
+}
+
+// comments gives the reasons as YAML comments, which no text in them can end.
+func (r *resolved) comments() string {
+	var text strings.Builder
+	if !r.Written {
+		fmt.Fprintf(&text, "The contract %q fits, so none is written.\n", r.Name)
+	}
+	fmt.Fprintf(&text, "Chosen by %s.\n", r.By)
+	if r.Input != nil {
+		fmt.Fprintf(&text, "The input read from the goal is %s\n", r.Input.Raw)
+	}
+	text.WriteString("\n")
+	choiceTable(&text, r.Choices)
+	var comments strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(text.String())) {
+		comments.WriteString(strings.TrimSpace("# "+strings.Map(printable, line)) + "\n")
+	}
+	return comments.String()
+}
+
+func printable(r rune) rune {
+	if unicode.IsPrint(r) {
+		return r
+	}
+	return ' '
+}
+
+// inputObject reads the value of --input.
+func inputObject(given string) (map[string]any, error) {
+	decoded, _ := value.DecodeText(given)
+	input, ok := decoded.(map[string]any)
+	if !ok {
+		return nil, errors.New(`--input: must be a JSON object, such as '{"name": "value"}'`)
+	}
+	return input, nil
+}
