@@ -66,7 +66,10 @@ func read(q *Question, answer Answer, into any) error {
 		return fmt.Errorf("the question %q failed: %s", q.Name, answer.Failure)
 	}
 	refused := func(err error) error { return fmt.Errorf("the answer to %q was refused: %w", q.Name, err) }
-	encoded := value.Encode(answer.Result)
+	encoded, err := json.Marshal(answer.Result)
+	if err != nil {
+		return refused(err)
+	}
 	result, err := value.Decode(encoded)
 	if err != nil {
 		return refused(err)
@@ -128,6 +131,10 @@ func (d *decider) follow(picks []pick, input object) (decision *Decision, err er
 		if !slices.Contains(s.Fields(), name) {
 			return nil, fmt.Errorf("the contract has no input %q", name)
 		}
+	}
+	// The API server would round or refuse such a number, in the task's status.
+	if _, huge := value.Map(input, func(leaf any) (any, bool) { _, is := leaf.(json.Number); return leaf, is }); huge {
+		return nil, errors.New("its input has a number past 64 bits")
 	}
 	if len(input) > 0 {
 		if decision.Status.Input = encode(input); len(decision.Status.Input.Raw) > maxModelInput {

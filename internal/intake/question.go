@@ -3,6 +3,7 @@ package intake
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
@@ -13,7 +14,7 @@ import (
 
 const (
 	maxSearches = 6
-	// maxAbout bounds what is said of one candidate, and maxShownInput its input schema and the task's input.
+	// maxAbout bounds what is said of one candidate, and maxShownInput its input schema.
 	maxAbout      = 240
 	maxShownInput = 2 << 10
 )
@@ -35,6 +36,13 @@ const (
 type object = map[string]any
 
 func encode(v object) *apiextensionsv1.JSON { return &apiextensionsv1.JSON{Raw: value.Encode(v)} }
+
+func array(texts []string) (all []any) {
+	for _, text := range texts {
+		all = append(all, text)
+	}
+	return all
+}
 
 // question has the goal in its input, and not in its instructions.
 func (d *decider) question(name, prompt string, input, output object) *Question {
@@ -59,7 +67,7 @@ func (d *decider) canAsk(q *Question) error {
 func closed(properties object, required ...string) object {
 	s := object{"type": "object", "additionalProperties": false, "properties": properties}
 	if len(required) > 0 {
-		s["required"] = required
+		s["required"] = array(required)
 	}
 	return s
 }
@@ -98,7 +106,7 @@ func (d *decider) chooseQuestion(searches []string) *Question {
 		for _, name := range names {
 			described[name] = d.describe(named{k, name})
 		}
-		choice := closed(object{"name": object{"enum": names}, "reason": object{"type": "string", "minLength": 1}}, "name", "reason")
+		choice := closed(object{"name": object{"enum": array(names)}, "reason": object{"type": "string", "minLength": 1}}, "name", "reason")
 		if k != kindContract && k != kindRole {
 			choice = object{"type": "array", "maxItems": len(names), "items": choice}
 		}
@@ -111,7 +119,7 @@ func (d *decider) chooseQuestion(searches []string) *Question {
 	input := object{"candidates": candidates}
 	// Which fields are given bears on the choice. Their values don't, and stay with the task.
 	if given := sortedKeys(value.ObjectOf(d.task.Spec.Input)); len(given) > 0 {
-		input["inputAlreadyGiven"] = given[:min(len(given), maxListed)]
+		input["inputAlreadyGiven"] = array(given[:min(len(given), maxListed)])
 	}
 	return d.question("choose", choosePrompt, input, closed(properties))
 }
@@ -138,7 +146,7 @@ func (d *decider) describe(n named) any {
 	}
 	if s := value.ObjectOf(input); len(input.Raw) > maxShownInput {
 		properties, _ := s["properties"].(object)
-		return object{"about": about, "inputFields": value.Line(value.Text(sortedKeys(properties)), maxShownInput)}
+		return object{"about": about, "inputFields": value.Line(strings.Join(sortedKeys(properties), " "), maxShownInput)}
 	}
 	return object{"about": about, "input": value.Of(input)}
 }

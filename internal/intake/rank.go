@@ -11,8 +11,11 @@ import (
 )
 
 // How much of a goal something must account for. A contract is held to the most, since it runs as it is,
-// with any Write that it grants.
-var leastFit = map[kind]float64{kindContract: 0.6, kindBlueprint: 0.5, kindRole: 0.3, kindSkill: 0.3, kindCapability: 0.5}
+// with any Write that it grants. A role or a skill is held to the least, since it serves a part of the work.
+var leastFit = map[kind]float64{
+	kindContract: 1.2 * search.GoodFit, kindBlueprint: search.GoodFit, kindCapability: search.GoodFit,
+	kindRole: 0.6 * search.GoodFit, kindSkill: 0.6 * search.GoodFit,
+}
 
 const (
 	// considered is how many hits of one kind are looked at.
