@@ -135,6 +135,18 @@ func TestEndReturnsOnceDaemonsAreGone(t *testing.T) {
 	check(t, cmd.Wait())
 }
 
+func TestSweepEndsDaemonsAndLeavesTheShim(t *testing.T) {
+	cmd, remote := launch(t)
+	for range 2 {
+		_, daemon := run(t, remote, `setsid sh -c 'setsid sleep 600 & echo $!; wait' & sleep 600`)
+		check(t, remote.Sweep(t.Context()))
+		if err := syscall.Kill(daemon, 0); !errors.Is(err, syscall.ESRCH) {
+			t.Errorf("the daemon is still there: %v", err)
+		}
+	}
+	check(t, errors.Join(remote.Close(), cmd.Wait()))
+}
+
 func TestDialGivesUp(t *testing.T) {
 	socket := filepath.Join(t.TempDir(), "socket")
 	if _, err := dial(t.Context(), socket, 10*time.Millisecond); err == nil || !strings.Contains(err.Error(), socket) {

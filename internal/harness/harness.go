@@ -47,6 +47,12 @@ type Place struct {
 	Put func(ctx context.Context, name string, content io.Reader) error
 }
 
+// Container is a Host that can end all that runs in it: for now with Sweep, or for good with Close.
+type Container interface {
+	io.Closer
+	Sweep(ctx context.Context) error
+}
+
 // Config is what a Harness works with.
 type Config struct {
 	Place  *Place
@@ -141,10 +147,7 @@ func (h *Harness) Make(ctx context.Context, message string) (any, error) {
 // Quiet ends all that the program left in its container, since a daemon could change the files under the checks.
 // Unless the program may be needed again, the container ends too.
 func (h *Harness) Quiet(ctx context.Context, again bool) (err error) {
-	container, ok := h.Place.Host.(interface {
-		io.Closer
-		Sweep(ctx context.Context) error
-	})
+	container, ok := h.Place.Host.(Container)
 	switch {
 	case !ok:
 	case again:

@@ -105,6 +105,8 @@ func (d *desk) place(ctx context.Context, c *container) (*harness.Place, error) 
 // harnessHost is a harness's container.
 type harnessHost struct{ *shim.Remote }
 
+var _ harness.Container = harnessHost{}
+
 // Close ends the container, and returns once nothing runs in it.
 func (h harnessHost) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), workPodSilence)

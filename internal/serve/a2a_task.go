@@ -130,6 +130,8 @@ func (r *reporter) entry(e record.Entry) error {
 		r.progress(fmt.Sprintf("%s: %s", e.Observation.Capability, e.Observation.Outcome))
 	case e.Result != nil:
 		r.result = e.Result.Value
+	case e.Round != nil:
+		r.result = nil
 	case e.File != nil:
 		r.files = append(r.files, e.File)
 	}

@@ -48,7 +48,7 @@ func Run(ctx context.Context, result any, b *broker.Broker, reviewer plan.Review
 			}
 			verdict := v1alpha1.CriterionStatus{Name: criterion.Name}
 			if skip {
-				verdict.Message = fmt.Sprintf("not reviewed, since %q failed", failed[0].Name)
+				verdict.Message = value.Line(fmt.Sprintf("not reviewed, since %q failed: %s", failed[0].Name, failed[0].Message), maxMessage)
 			} else if err := judge(ctx, criterion, result, vars, b, reviewer); err == nil {
 				verdict.Passed = true
 			} else if Fatal(ctx, err) {
