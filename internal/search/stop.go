@@ -14,7 +14,7 @@ var stopWords = set(`
 	per regarding through throughout to toward towards under until upon via with within without
 	and but or nor so yet if then than because while although though also however
 	not no very too just really quite even still there here more most much many
-	please kindly hi hello hey thanks thank want wants would like need needs let
+	please kindly hi hello hey thanks thank want wants like need needs let
 
 	и в во на с со к ко у о об от до по за из для при про под над без через а но или что чтобы как если то же ли бы не ни
 	я мне меня мой моя мое мои мы нам нас наш наша наше наши ты тебе вы вам вас ваш он она оно они его ее их им
@@ -24,6 +24,26 @@ var stopWords = set(`
 	的 了 和 是 在 我 你 请 吗 我们 你们 我的 我想 请帮 帮我 给我 一下 一个 这个 那个 什么 为什 怎么 如何 可以
 	の を に は が と で して てく くだ ださ さい です ます しま する
 `)
+
+// lightWords may be the point of a request ("get", "current"), but are mostly its padding, so they count for less.
+// They are listed because a catalogue's own statistics can't reveal them: descriptions are not worded as requests.
+var lightWords = stems(`
+	able allow ask assist assistance help provide give get got show tell know find look looking see use using make take go come try trying
+	offer suggest recommend include including consider obtain wonder curious interested wish hope appreciate seek require think keep
+	information info detail details detailed specific specifically particular certain general various different several multiple available possible
+	relevant related based current currently good best better great new well way thing kind type sort lot one two few
+	comprehensive complete thorough accurate exact necessary suitable appropriate additional further overall now today up out over
+
+	найти найди показать покажи дать дай получить сделать сделай помочь помоги сказать скажи узнать информация подробно
+`)
+
+func stems(list string) map[string]bool {
+	all := map[string]bool{}
+	for _, entry := range strings.Fields(list) {
+		all[stem(entry)] = true
+	}
+	return all
+}
 
 func set(list string) map[string]bool {
 	all := map[string]bool{}

@@ -3,6 +3,7 @@ package search
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
@@ -11,8 +12,11 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// word is a unit of meaning: its text, for people, and the stem that its other forms share.
-type word struct{ text, stem string }
+// word is a unit of meaning.
+type word struct {
+	// text is for people, form is the same folded, and stem is what its inflections share.
+	text, form, stem string
+}
 
 // words splits a text, and leaves out the stop words.
 func words(text string) []word {
@@ -28,8 +32,8 @@ func words(text string) []word {
 			parts = append(parts, run)
 		}
 		for _, part := range parts {
-			if folded := fold(string(part)); len(folded) > 1 && !stopWords[folded] {
-				all = append(all, word{strings.ToLower(string(part)), stem(folded)})
+			if folded := fold(string(part[:min(len(part), longestWord)])); utf8.RuneCountInString(folded) > 1 && !stopWords[folded] {
+				all = append(all, word{strings.ToLower(string(part)), folded, stem(folded)})
 			}
 		}
 	}
@@ -74,7 +78,7 @@ func pairs(run []rune) []word {
 	var all []word
 	for i := range max(len(run)-1, 1) {
 		if pair := string(run[i:min(i+2, len(run))]); !stopWords[pair] {
-			all = append(all, word{pair, pair})
+			all = append(all, word{pair, pair, pair})
 		}
 	}
 	return all
@@ -94,13 +98,10 @@ func fold(text string) string {
 	return norm.NFC.String(string(plain))
 }
 
-// longestWord bounds, in bytes, the work that one hash or blob in a text can cause.
+// longestWord bounds the work that one hash or blob in a text can cause.
 const longestWord = 64
 
 func stem(folded string) string {
-	if len(folded) > longestWord {
-		return strings.ToValidUTF8(folded[:longestWord], "")
-	}
 	env := snowballstem.NewEnv(folded)
 	if strings.ContainsFunc(folded, func(r rune) bool { return unicode.Is(unicode.Cyrillic, r) }) {
 		russian.Stem(env)

@@ -1,0 +1,101 @@
+package search
+
+import (
+	"math"
+	"strings"
+	"unicode"
+)
+
+// view is one way of comparing words. Each errs differently, so their sum ranks better than any one.
+type view uint8
+
+const (
+	byStem view = iota // "failing" meets "failed"
+	byForm             // "news" is nearer to "news" than to "new"
+	byPart             // "config" meets "configuration"
+)
+
+var viewWeights = [...]float64{byStem: 1, byForm: 0.5, byPart: 0.5}
+
+const (
+	// lightWeight is what a light word counts for, beside another's 1.
+	lightWeight = 0.4
+	// ownWeight is what a document's own words count for, beside an example's 1.
+	ownWeight = 2.0
+	// partLength is how many letters two words share at their start to be taken as related.
+	partLength = 5
+	// usualLength is the number of words at which a text has its nominal weight.
+	usualLength = 10
+)
+
+// key names a term: a word in one view.
+type key struct {
+	view view
+	text string
+}
+
+func (w word) weight() float64 {
+	if lightWords[w.stem] {
+		return lightWeight
+	}
+	return 1
+}
+
+func (w word) keys() []key {
+	return append([]key{{byStem, w.stem}, {byForm, w.form}}, w.parts()...)
+}
+
+// parts are a word's beginning, or those of its characters that have a meaning alone.
+func (w word) parts() []key {
+	letters := []rune(w.form)
+	if !unspaced(letters[0]) {
+		return []key{{byPart, string(letters[:min(len(letters), partLength)])}}
+	}
+	var all []key
+	for _, r := range letters {
+		if unicode.In(r, unicode.Han, unicode.Hangul) && !stopWords[string(r)] {
+			all = append(all, key{byPart, string(r)})
+		}
+	}
+	return all
+}
+
+// count says how much a document uses each term. A text that repeats a word counts it once,
+// and each word of a long text counts for less.
+func count(d Document) map[key]float64 {
+	counts := map[key]float64{}
+	add := func(text string, weight float64) {
+		seen := map[key]bool{}
+		ws := words(text)
+		weight /= math.Sqrt(float64(len(ws)+1) / usualLength)
+		for _, w := range ws {
+			for _, k := range w.keys() {
+				if !seen[k] {
+					seen[k] = true
+					counts[k] += weight * w.weight()
+				}
+			}
+		}
+	}
+	for _, text := range []string{d.Name, d.Description, d.WhenToUse} {
+		add(text, ownWeight)
+	}
+	for _, example := range d.Examples {
+		add(example, 1)
+	}
+	// Names run words together, as "cronjob" and "configmap" do, so one may begin at any letter.
+	for _, w := range words(d.Name) {
+		for letters := []rune(w.form)[1:]; len(letters) >= partLength; letters = letters[1:] {
+			k := key{byPart, string(letters[:partLength])}
+			counts[k] = max(counts[k], 1)
+		}
+	}
+	return counts
+}
+
+func (k key) compare(other key) int {
+	if k.view != other.view {
+		return int(k.view) - int(other.view)
+	}
+	return strings.Compare(k.text, other.text)
+}
