@@ -27,6 +27,7 @@ var suites = []suite{
 	{"broker", benchBroker},
 	{"import", benchImport},
 	{"tokens", benchTokens},
+	{"selection", benchSelection},
 	{"cap", benchCap},
 	{"cold", benchCold},
 }
@@ -35,7 +36,7 @@ var (
 	only    = flag.String("only", "", "run only the suites whose names match this `pattern`")
 	server  = flag.Bool("serve", false, "be the server that a suite calls")
 	harness = flag.Bool("harness", false, "be the harness that times cap")
-	dataDir = flag.String("data", "", "the `folder` that holds github-tools.json and scalekit.json")
+	dataDir = flag.String("data", "", "the `folder` that holds github-tools.json, scalekit.json and metatool")
 )
 
 func main() {

@@ -43,7 +43,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(validateCommand(), importCommand(), resolveCommand(), runCommand(), checkCommand(), briefCommand(), recordCommand(), serveCommand(), exportCommand())
+	root.AddCommand(validateCommand(), importCommand(), searchCommand(), resolveCommand(), runCommand(), checkCommand(), briefCommand(), recordCommand(), serveCommand(), exportCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/local"
+	"remit.dev/remit/internal/manifest"
+	"remit.dev/remit/internal/search"
+)
+
+// labelled is a query, with the tools that it needs.
+type labelled struct {
+	Query string
+	Tools []string
+}
+
+// metatool is the MetaTool data, with its tools named as Capabilities must be.
+type metatool struct {
+	tools          []search.Document
+	singles, pairs []labelled
+}
+
+func readMetatool(dir string) (*metatool, error) {
+	m := &metatool{}
+	data, err := os.ReadFile(filepath.Join(dir, "tools.json"))
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(data, &m.tools); err != nil {
+		return nil, fmt.Errorf("tools.json: %w", err)
+	}
+	for i := range m.tools {
+		m.tools[i].Name = dashed(m.tools[i].Name)
+	}
+	if m.singles, err = readLabelled(filepath.Join(dir, "queries.jsonl")); err != nil {
+		return nil, err
+	}
+	m.pairs, err = readLabelled(filepath.Join(dir, "pairs.jsonl"))
+	return m, err
+}
+
+func readLabelled(path string) ([]labelled, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var all []labelled
+	for line := range bytes.Lines(data) {
+		var l labelled
+		if err := json.Unmarshal(line, &l); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, len(all)+1, err)
+		}
+		for i, tool := range l.Tools {
+			l.Tools[i] = dashed(tool)
+		}
+		all = append(all, l)
+	}
+	return all, nil
+}
+
+var nameBreak = regexp.MustCompile(`([a-z0-9])([A-Z])|[^A-Za-z0-9]+`)
+
+func dashed(name string) string {
+	return strings.Trim(strings.ToLower(nameBreak.ReplaceAllString(name, "$1-$2")), "-")
+}
+
+// with returns the tools, each with its first few examples.
+func (m *metatool) with(examples int) []search.Document {
+	tools := slices.Clone(m.tools)
+	for i, tool := range tools {
+		tools[i].Examples = tool.Examples[:min(examples, len(tool.Examples))]
+	}
+	return tools
+}
+
+// asCapabilities loads tools as a person's manifests would be.
+func asCapabilities(tools []search.Document) (*local.Files, error) {
+	const head = "---\napiVersion: remit.dev/v1alpha1\nkind: "
+	text := bytes.NewBufferString(head + "Executor\nmetadata: {name: api}\nspec: {http: {url: 'http://127.0.0.1'}}\n")
+	for _, tool := range tools {
+		examples := []v1alpha1.Example{}
+		for _, ask := range tool.Examples {
+			examples = append(examples, v1alpha1.Example{Ask: ask})
+		}
+		asks, err := json.Marshal(examples)
+		if err != nil {
+			return nil, err
+		}
+		fmt.Fprintf(text, head+"Capability\nmetadata: {name: %q}\nspec: {description: %q, examples: %s, effect: Read, "+
+			"bindings: [{name: api, executor: api, http: {path: /}}]}\n", tool.Name, tool.Description, asks)
+	}
+	set, problems := manifest.Load([]string{"-"}, text, selectionNamespace)
+	if len(problems) > 0 {
+		return nil, fmt.Errorf("%v", problems[0])
+	}
+	return local.Index(set), nil
+}
