@@ -90,7 +90,7 @@ func read(q *Question, answer Answer, into any) error {
 func (c *chosen) picks() (picks []pick) {
 	add := func(k kind, all ...reasoned) {
 		for _, r := range all {
-			picks = append(picks, pick{named{k, r.Name}, "the model says: " + r.Reason})
+			picks = append(picks, pick{named: named{k, r.Name}, reason: "the model says: " + r.Reason})
 		}
 	}
 	if c.Contract != nil {

@@ -97,6 +97,8 @@ type named struct {
 type pick struct {
 	named
 	reason string
+	// fit is how much of the goal it accounts for, if ranking found it.
+	fit float64
 }
 
 func (p pick) choice() v1alpha1.Choice {
@@ -105,17 +107,13 @@ func (p pick) choice() v1alpha1.Choice {
 
 // noMatch lists what shares the most with the goal, of every kind.
 func (d *decider) noMatch(by string) *NoMatch {
-	type near struct {
-		pick
-		fit float64
-	}
-	var all []near
+	var all []pick
 	for _, k := range indexedKinds {
 		for _, hit := range d.index.of(k).Search(d.task.Spec.Goal, maxNearest) {
-			all = append(all, near{matched(k, hit), hit.Fit})
+			all = append(all, matched(k, hit))
 		}
 	}
-	slices.SortStableFunc(all, func(a, b near) int { return cmp.Compare(b.fit, a.fit) })
+	slices.SortStableFunc(all, func(a, b pick) int { return cmp.Compare(b.fit, a.fit) })
 	e := &NoMatch{By: value.Line(by, maxBy)}
 	for _, n := range all[:min(len(all), maxNearest)] {
 		if err := d.fault(n.named); err != nil {

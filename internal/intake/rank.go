@@ -13,7 +13,7 @@ import (
 // How much of a goal something must account for. A contract is held to the most, since it runs as it is,
 // with any Write that it grants. A role or a skill is held to the least, since it serves a part of the work.
 var leastFit = map[kind]float64{
-	kindContract: 1.2 * search.GoodFit, kindBlueprint: search.GoodFit, kindCapability: search.GoodFit,
+	kindContract: 1.5 * search.GoodFit, kindBlueprint: search.GoodFit, kindCapability: search.GoodFit,
 	kindRole: 0.6 * search.GoodFit, kindSkill: 0.6 * search.GoodFit,
 }
 
@@ -35,6 +35,9 @@ func (d *decider) rank(by string) (*Decision, error) {
 
 	var wanting *Decision
 	for _, p := range d.fitting(kindBlueprint, d.task.Spec.Goal) {
+		if d.excessive(p) {
+			continue
+		}
 		decision, err := d.write([]pick{p}, by+d.passedOver())
 		switch {
 		case err != nil:
@@ -54,7 +57,7 @@ func (d *decider) rank(by string) (*Decision, error) {
 		return nil, d.noMatch(by + ", and under planner: Blueprint it takes a Blueprint with a plan")
 	}
 	capabilities := d.fewest()
-	if len(capabilities) == 0 {
+	if len(capabilities) == 0 || d.stray(capabilities) {
 		return nil, d.noMatch(by)
 	}
 	roles, skills := d.fitting(kindRole, d.task.Spec.Goal), d.fitting(kindSkill, d.task.Spec.Goal)
@@ -65,10 +68,22 @@ func (d *decider) rank(by string) (*Decision, error) {
 	return decision, nil
 }
 
+// excessive reports whether a Blueprint would only give an agent more than it needs: it has no plan that
+// saves tokens, and one capability accounts for as much of the goal.
+func (d *decider) excessive(blueprint pick) bool {
+	if plan := &d.catalogue.Knowledge(blueprint.name).Spec.Plan; plan.Kind() != "" && plan.Agent == nil {
+		return false
+	}
+	best := d.fitting(kindCapability, d.task.Spec.Goal)
+	return len(best) > 0 && best[0].fit >= max(blueprint.fit, leastFit[kindContract]) && d.task.Spec.Planner != v1alpha1.PlannerBlueprint
+}
+
 // fitting returns what fits a query well and can be used, best first.
 func (d *decider) fitting(k kind, query string) (picks []pick) {
 	for _, hit := range d.index.of(k).Search(query, considered) {
-		if p := matched(k, hit); hit.Fit >= leastFit[k] && d.fault(p.named) == nil {
+		// One word in common is chance, unless it is all that the query says.
+		fits := hit.Fit >= leastFit[k] && (len(hit.Words) > 1 || hit.Fit >= leastFit[kindContract])
+		if p := matched(k, hit); fits && d.fault(p.named) == nil {
 			picks = append(picks, p)
 		}
 	}
@@ -90,6 +105,17 @@ func (d *decider) fewest() (picks []pick) {
 	return picks
 }
 
+// stray reports whether capabilities share only a little with a goal that is mostly about some contract's
+// work. What they leave out is then no mere subject, and the person is better served by hearing of that contract.
+func (d *decider) stray(capabilities []pick) bool {
+	var fit float64
+	for _, p := range capabilities {
+		fit += p.fit
+	}
+	return fit < search.GoodFit &&
+		slices.ContainsFunc(d.index.Contracts.Search(d.task.Spec.Goal, considered), func(hit search.Hit) bool { return hit.Fit >= search.GoodFit })
+}
+
 // passedOver tells of what fitted the goal and could not be used, whose absence would otherwise be a riddle.
 func (d *decider) passedOver() string {
 	var notes []string
@@ -103,5 +129,5 @@ func (d *decider) passedOver() string {
 }
 
 func matched(k kind, hit search.Hit) pick {
-	return pick{named{k, hit.Name}, "matches " + strings.Join(hit.Words[:min(len(hit.Words), maxWords)], ", ")}
+	return pick{named: named{k, hit.Name}, fit: hit.Fit, reason: "matches " + strings.Join(hit.Words[:min(len(hit.Words), maxWords)], ", ")}
 }

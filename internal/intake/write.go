@@ -64,7 +64,7 @@ func (d *decider) write(picks []pick, by string) (*Decision, error) {
 		if i := slices.IndexFunc(picks, func(p pick) bool { return p.named == n }); i >= 0 {
 			reason = picks[i].reason
 		}
-		choices = append(choices, pick{n, reason}.choice())
+		choices = append(choices, pick{named: n, reason: reason}.choice())
 	}
 	origin := func(list string, i int) string {
 		return "comes with " + c.Origins[path.Child(list).Index(i).String()].Knowledge
