@@ -53,6 +53,7 @@ func TestSearch(t *testing.T) {
 		{"an example", "green suite", "tests.run"},
 		{"an inflection", "probing addresses", "getHTTPStatus"},
 		{"a prefix", "config", "kubecronjob"},
+		{"a clipped word", "addr", "getHTTPStatus"},
 		{"accents", "CAFE", "menu"},
 		{"case folding", "STRASSE", "menu"},
 		{"full width", "ＬＯＧＳ", "logs.query"},

@@ -60,6 +60,14 @@ func (w word) parts() []key {
 	return all
 }
 
+// clipped lets a document's "repository" be found by "repo", which is too short to share a part with it.
+func (w word) clipped() []key {
+	if letters := []rune(w.form); len(letters) >= partLength {
+		return []key{{byPart, string(letters[:partLength-1])}}
+	}
+	return nil
+}
+
 // count says how much a document uses each term. A text that repeats a word counts it once,
 // and each word of a long text counts for less.
 func count(d Document) map[key]float64 {
@@ -69,7 +77,7 @@ func count(d Document) map[key]float64 {
 		ws := words(text)
 		weight /= math.Sqrt(float64(len(ws)+1) / usualLength)
 		for _, w := range ws {
-			for _, k := range w.keys() {
+			for _, k := range append(w.keys(), w.clipped()...) {
 				if !seen[k] {
 					seen[k] = true
 					counts[k] += weight * w.weight()
