@@ -15,10 +15,7 @@ import (
 )
 
 var _ = Describe("A Model", func() {
-	const (
-		modelSpec = `{api: OpenAI, url: "https://models.example.com/v1", model: small}`
-		keyed     = `auth: {bearer: {secretKeyRef: {name: login, key: token}}}`
-	)
+	const keyed = `auth: {bearer: {secretKeyRef: {name: login, key: token}}}`
 	startAgent := func(spec string) (*v1alpha1.AgentTask, *runner) {
 		GinkgoHelper()
 		create("Model", "model", spec)

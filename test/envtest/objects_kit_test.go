@@ -26,7 +26,8 @@ const (
 	capabilitySpec = `{description: d, effect: Read, bindings: [{name: b, executor: executor, cli: {command: [date]}}]}`
 	contractSpec   = `{task: t, capabilities: [capability], plan: {steps: [{name: s, call: capability}]},
 		successCriteria: [{name: first, expect: "true"}, {name: second, expect: "true"}]}`
-	taskSpec = `{contractRef: {name: contract}}`
+	taskSpec  = `{contractRef: {name: contract}}`
+	modelSpec = `{api: OpenAI, url: "https://models.example.com/v1", model: small}`
 )
 
 func must[T any](v T, err error) T {

@@ -47,6 +47,11 @@ var _ = Describe("The CRDs", func() {
 		Entry(nil, "KnowledgeContract", with(contractSpec, `budget: {time: 9999999999h}`), "spec.budget.time"),
 		Entry(nil, "KnowledgeContract", `{task: t, plan: {steps: []}}`, "spec.plan.steps"),
 		Entry(nil, "AgentTask", `{contract: `+contractSpec+`, input: {a: [null, 1.5]}}`, ""),
+		Entry(nil, "Knowledge", `{type: Blueprint, description: d, plan: {agent: {}}}`, ""),
+		Entry(nil, "Knowledge", `{type: Skill, description: d, plan: {agent: {}}}`, "only a Blueprint"),
+		Entry(nil, "AgentTask", `{goal: g, planner: Blueprint}`, ""),
+		Entry(nil, "AgentTask", `{goal: g, planner: Caller}`, "spec.planner"),
+		Entry(nil, "AgentTask", with(taskSpec, `goal: g`), "exactly one of"),
 		Entry(nil, "AgentTask", `{input: {}}`, "exactly one of"),
 		Entry(nil, "AgentTask", with(taskSpec, `contract: `+contractSpec), "exactly one of"),
 		Entry(nil, "AgentTask", with(taskSpec, `startTimeout: -1s`), "spec.startTimeout"),
@@ -67,6 +72,8 @@ var _ = Describe("The CRDs", func() {
 		values := map[string][2]string{
 			"contractRef":             {`{name: a}`, `{name: b}`},
 			"contract":                {`{task: a, plan: {steps: [{name: s, call: c}]}}`, `{task: b, plan: {steps: [{name: s, call: c}]}}`},
+			"goal":                    {`a`, `b`},
+			"planner":                 {`Agent`, `Auto`},
 			"input":                   {`{a: {b: [1]}}`, `{a: {b: [2]}}`},
 			"workspace":               {`{git: {url: "https://example.com/a"}}`, `{git: {url: "https://example.com/b"}}`},
 			"startTimeout":            {`1h`, `2h`},
@@ -86,7 +93,7 @@ var _ = Describe("The CRDs", func() {
 				switch name {
 				case "contractRef":
 					without, spec = "{contract: "+values["contract"][0]+"}", "{"+set+"}"
-				case "contract":
+				case "contract", "goal":
 					spec = "{" + set + "}"
 				}
 				task := create("AgentTask", "with", spec)
