@@ -66,7 +66,7 @@ bench: build ## Run the benchmarks in a throwaway cluster; ONLY=PATTERN picks su
 	go build -o /dev/null ./bench
 	hack/with-cluster.sh go run ./bench -only "$(ONLY)" -data "$(DATA)"
 
-demo: build ## Run the example in a throwaway cluster
+demo: build ## Investigate the incident of examples/incident in a throwaway cluster
 	@hack/with-cluster.sh hack/demo.sh
 
 dev-up: ## Start a lasting cluster

@@ -1,4 +1,4 @@
-# A git server with one sample repository, git://git-host/shop.git, for the demo and the tests.
+# A git server with one sample repository, git://git-host/shop.git, for examples/release-readiness and the tests.
 apiVersion: v1
 kind: Pod
 metadata:

@@ -75,7 +75,7 @@ func (e *endpoint) reached() {
 
 const repositoryURL = "git://git-host/shop.git"
 
-// serveRepository serves the demo's repository at repositoryURL, in the spec's namespace.
+// serveRepository serves a sample repository at repositoryURL, in the spec's namespace.
 func serveRepository() {
 	GinkgoHelper()
 	kubectl("apply", "--filename", "hack/git-host.yaml")
