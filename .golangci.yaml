@@ -68,6 +68,7 @@ linters:
             - "**/internal/schema/**"
             - "**/internal/secret/**"
             - "**/internal/suggest/**"
+            - "**/internal/search/**"
             - "**/internal/status/**"
             - "**/internal/value/**"
           deny:
