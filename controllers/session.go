@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/ledger"
@@ -39,6 +42,8 @@ type session struct {
 	// sent are the credentials that the runner has.
 	sent   secret.Values
 	tokens map[string]accountToken
+	// unsure is why a credential may exist although it could not be had.
+	unsure error
 }
 
 func (s *sessions) serve(token string, stream link.Stream) error {
@@ -103,9 +108,13 @@ func (s *session) converse(ctx context.Context, assignment *link.Assignment) err
 		if progress.Over && progress.Stored == 0 {
 			return fmt.Errorf("%w: its attempt is over", link.ErrDismissed)
 		}
+		secrets, err := s.changedSecrets(ctx)
+		if err != nil && !progress.Over {
+			return err
+		}
 		err = s.stream.Send(&link.Down{
 			Assignment: assignment, Stored: progress.Stored, Cancel: progress.Cancelled,
-			Secrets: s.changedSecrets(ctx), Withdrawn: s.withdrawn(ctx),
+			Secrets: secrets, Withdrawn: s.withdrawn(ctx),
 		})
 		if err != nil || progress.Over {
 			return errors.Join(err, fmt.Errorf("%w: its task has ended", link.ErrDismissed))
@@ -124,19 +133,33 @@ func (s *session) converse(ctx context.Context, assignment *link.Assignment) err
 }
 
 // changedSecrets returns the run's credentials, unless the runner has them. One that is gone is left
-// out, and the calls that need it fail.
-func (s *session) changedSecrets(ctx context.Context) secret.Values {
+// out, and the calls that need it fail. If the API server can't say, the first message of a stream would
+// take away what the runner has from the last, so that is an error, and the runner dials again.
+func (s *session) changedSecrets(ctx context.Context) (secret.Values, error) {
 	values := s.accountTokens(ctx)
 	for _, ref := range s.resolution.Secrets() {
 		if v, err := s.secrets.Get(s.namespace, ref); err == nil {
 			values[ref.String()] = v
+		} else {
+			s.doubt(err)
 		}
 	}
+	if s.sent == nil && s.unsure != nil {
+		return nil, s.unsure
+	}
 	if s.sent != nil && maps.EqualFunc(values, s.sent, slices.Equal) {
-		return nil
+		return nil, nil
 	}
 	s.sent = values
-	return values
+	return values, nil
+}
+
+// doubt notes an error that comes of an API server which is busy or out of reach.
+func (s *session) doubt(err error) {
+	_, unreachable := errors.AsType[*url.Error](err)
+	if unreachable || apierrors.IsTooManyRequests(err) || apierrors.IsInternalError(err) || apierrors.IsServiceUnavailable(err) || apierrors.IsTimeout(err) {
+		s.unsure = err
+	}
 }
 
 func (s *session) withdrawn(ctx context.Context) (grants []link.Grant) {

@@ -69,6 +69,7 @@ func (s *session) renew(ctx context.Context, of owner, account *v1alpha1.Service
 	if err == nil {
 		return accountToken{minted, time.Now().Add(tokenLife / 2)}
 	}
+	s.doubt(err)
 	if s.catalogue(ctx, s.namespace).has(of.name, of.object) {
 		s.warn(of.object, of.reason, fmt.Sprintf("spec.auth.serviceAccount: %v", err))
 	}

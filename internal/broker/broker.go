@@ -3,6 +3,7 @@
 package broker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -101,9 +102,7 @@ func New(config Config) (*Broker, error) {
 	if b.constraints, err = compileConstraints(config.Resolution.Contract.Constraints); err != nil {
 		return nil, err
 	}
-	if b.ordered() || criteriaReadObservations(config.Resolution.Contract.SuccessCriteria) {
-		b.history = &history{}
-	}
+	b.history = newHistory(&config.Resolution.Contract)
 	if r := config.Resolution; r.Rounds() > 1 || slices.ContainsFunc(r.Contract.SuccessCriteria, func(c v1alpha1.Criterion) bool { return c.Review != "" }) {
 		b.journal = &journal{}
 	}
@@ -183,7 +182,7 @@ func (b *Broker) count() (int32, error) {
 	if b.calls++; b.calls > b.Resolution.Calls() {
 		b.exhausted = record.Failf(v1alpha1.ReasonBudgetExceeded, "the contract's budget.calls of %d is used up", b.Resolution.Calls())
 	} else {
-		b.exhausted = b.Record.Room()
+		b.exhausted = cmp.Or(b.Record.Room(), b.history.room())
 	}
 	return b.LastSeq + int32(b.calls), b.exhausted
 }

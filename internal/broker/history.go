@@ -2,6 +2,7 @@ package broker
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"remit.dev/remit/api/v1alpha1"
@@ -13,14 +14,40 @@ import (
 // history is the observations as expressions see them, with whole inputs and values. It is nil, and
 // holds nothing, where no expression looks.
 type history struct {
+	// values is false where no expression can read one.
+	values bool
+
 	mu    sync.Mutex
 	seqs  []int32
 	items []any
+	held  int64
+}
+
+// maxHistory is the most that the inputs and values which expressions can read may add up to.
+const maxHistory = 256 << 20
+
+// room returns a failure if the history can't take another call. Forgetting one could disarm a constraint.
+func (h *history) room() error {
+	if h == nil {
+		return nil
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.held > maxHistory {
+		return record.Failf(v1alpha1.ReasonRecordFull, "the observations that the contract's expressions read have passed the limit of %s; keep less with a transform", value.Size(maxHistory))
+	}
+	return nil
 }
 
 func (h *history) add(o *record.Observation, input map[string]any, v any) {
 	if h == nil {
 		return
+	}
+	size := int64(max(o.Input.Bytes, len(o.Input.Value)))
+	if h.values {
+		size += o.Bytes
+	} else {
+		v = nil
 	}
 	item := map[string]any{
 		"seq": int(o.Seq), "parent": int(o.Parent), "step": o.Step, "criterion": o.Criterion, "capability": o.Capability,
@@ -29,6 +56,7 @@ func (h *history) add(o *record.Observation, input map[string]any, v any) {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.held += size
 	at, _ := slices.BinarySearch(h.seqs, o.Seq)
 	h.seqs = slices.Insert(h.seqs, at, o.Seq)
 	if at < len(h.items) {
@@ -62,15 +90,24 @@ func (h *history) forgetChecks() {
 	}
 }
 
-func criteriaReadObservations(criteria []v1alpha1.Criterion) bool {
-	for _, criterion := range criteria {
-		refs := expr.RefsOf(criterion.Expect)
-		if criterion.Check != nil {
-			refs = slices.Concat(refs, expr.RefsIn(value.Of(criterion.Check.With)))
-		}
+// newHistory returns as much of one as a contract's expressions can read.
+func newHistory(contract *v1alpha1.KnowledgeContractSpec) (h *history) {
+	note := func(refs []expr.Ref, values bool) {
 		if slices.ContainsFunc(refs, func(ref expr.Ref) bool { return ref.Variable == expr.Observations }) {
-			return true
+			h = &history{values: values || h != nil && h.values}
 		}
 	}
-	return false
+	// An observation has fixed fields, so an expression reaches its value only by that name, or through dyn.
+	bare := func(source string) {
+		note(expr.RefsOf(source), strings.Contains(source, "value") || strings.Contains(source, "dyn"))
+	}
+	for _, constraint := range contract.Constraints {
+		bare(constraint.Deny)
+	}
+	for _, criterion := range contract.SuccessCriteria {
+		if bare(criterion.Expect); criterion.Check != nil {
+			note(expr.RefsIn(value.Of(criterion.Check.With)), true)
+		}
+	}
+	return h
 }

@@ -19,6 +19,8 @@ const (
 	MaxValue = 8 << 10
 	// maxIntent is the size of the largest input that an intent keeps.
 	maxIntent = 64 << 10
+	// maxDepth keeps every entry well within the nesting that JSON's readers allow.
+	maxDepth = 1000
 	// reserve is left for the calls under way, the criteria and the end.
 	reserve = 256 << 10
 
@@ -117,7 +119,7 @@ func (w *Writer) Observe(o *Observation, input map[string]any, v any, problem er
 
 func datum(v map[string]any, limit int) Datum {
 	encoded := value.Encode(v)
-	if len(encoded) <= limit {
+	if len(encoded) <= limit && !value.Deeper(v, maxDepth) {
 		return Datum{Value: encoded}
 	}
 	text := value.Own(encoded)
@@ -126,6 +128,9 @@ func datum(v map[string]any, limit int) Datum {
 
 // Result writes the result whole, or fails with its size and the limit.
 func (w *Writer) Result(v any) error {
+	if value.Deeper(v, maxDepth) {
+		return Failf(v1alpha1.ReasonInvalidResult, "the result is nested more than %d levels deep", maxDepth)
+	}
 	line := Entry{Result: &Result{Value: value.Encode(v)}}.Line()
 	if room := max(MaxBytes-reserve-w.size(), MaxValue); len(line) > room {
 		return Failf(v1alpha1.ReasonRecordFull, "the result has %s, and the record has room for %s of its %s; return less in plan.result",

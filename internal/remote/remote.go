@@ -86,7 +86,11 @@ func newTransport(roots *x509.CertPool) *http.Transport {
 // redirect follows a server to anywhere for a download, and to its own URLs for anything else. Only the
 // transport adds the credential, so that never goes along.
 func (t *transport) redirect(next *http.Request, via []*http.Request) error {
+	delivery, _ := next.Context().Value(deliveryKey{}).(*Delivery)
 	switch first := via[0]; {
+	case delivery != nil && delivery.once:
+		// Only the server's word says that it has not acted on the first request.
+		return http.ErrUseLastResponse
 	case len(via) >= maxRedirects:
 		return fmt.Errorf("the server redirected %d times", maxRedirects)
 	case next.Method != first.Method:

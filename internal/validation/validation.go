@@ -57,6 +57,10 @@ func Run(ctx context.Context, result any, b *broker.Broker, reviewer plan.Review
 				verdict.Message = value.Line(b.Secrets.Mask(err.Error()), maxMessage)
 				failed = append(failed, Failed{Name: verdict.Name, Message: verdict.Message, Feedback: feedback(criterion, err, b)})
 			}
+			// A check's code binding can catch the refusal of a call past the budget, and must not earn a pass by that.
+			if err := b.Exhausted(); err != nil {
+				return nil, fmt.Errorf("criterion %q: %w", verdict.Name, err)
+			}
 			b.Record.Write(record.Entry{Criterion: &verdict})
 		}
 	}

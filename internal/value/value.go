@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unsafe"
@@ -104,5 +105,22 @@ func Size(n int) string {
 		return fmt.Sprintf("%.4g KiB", float64(n)/(1<<10))
 	default:
 		return fmt.Sprintf("%d bytes", n)
+	}
+}
+
+// Deeper reports whether v has lists and objects nested more than this many levels deep.
+func Deeper(v any, levels int) bool {
+	switch v := v.(type) {
+	case []any:
+		return levels == 0 || slices.ContainsFunc(v, func(item any) bool { return Deeper(item, levels-1) })
+	case map[string]any:
+		for _, field := range v {
+			if levels == 0 || Deeper(field, levels-1) {
+				return true
+			}
+		}
+		return levels == 0
+	default:
+		return false
 	}
 }

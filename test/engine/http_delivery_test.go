@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -68,6 +69,7 @@ func TestHTTPRedirects(t *testing.T) {
 		row("another host name", redirect("GET", 302, "http://localhost:"+port+"/api"), httpSays("GET key=false note=")),
 		row("out and back", redirect("GET", 302, other+"?status=302&to="+own+"/api/b"), httpFails("was not followed")),
 		row("a POST that stays one", redirect("POST", 307, "/api/b"), httpSays("POST key=true note=mine")),
+		row("a Write is not sent on", strings.Replace(redirect("POST", 307, "/api/b"), "effect: Read", "effect: Write", 1), httpFails("the redirect to /api/b")),
 		row("a POST to elsewhere", redirect("POST", 307, other), httpFails("the redirect to "+other)),
 		row("a POST and 301", redirect("POST", 301, "/api/b"), httpFails("the redirect to /api/b")),
 		row("a POST and 303", redirect("POST", 303, "/api/b"), httpFails("the redirect to /api/b")),

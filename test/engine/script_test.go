@@ -33,6 +33,11 @@ func TestScriptPlan(t *testing.T) {
 			want{Calls: ":Ok :Ok", Result: `{"sum":3}`}),
 		row("has the task's input", scriptTask("echo", `return input.v`, `input: {type: object, properties: {v: {default: 7}}}`), want{Result: `7`}),
 		row("keeps every digit", scriptTask("echo", `return String(await echo({v: 9007199254740993n}))`), want{Result: `"9007199254740993"`}),
+		row("a result that is too deep", scriptTask("echo", `let v = []; for (let i = 0; i < 1000; i++) v = [v]; return v`),
+			want{Reason: "InvalidResult", Message: "more than 1000 levels"}),
+		row("a check can't catch the budget's refusal", scriptCode("faults", "Read", "echo", `try { return [await echo({v: 1})] } catch { return [] }`)+
+			scriptTask("faults", `return 1`, `budget: {calls: 1}, successCriteria: [{name: none, check: {call: faults}, expect: size(check) == 0}]`),
+			want{Reason: "BudgetExceeded"}),
 		row("calls meet", scriptTask("read", scriptMeet), want{Calls: ":Ok :Ok :Ok", Result: `["1","2","3"]`}),
 		row("catches a failure", scriptTask("read", `try { await read({sh: "exit 3"}) } catch (e) { return e.message.includes("code 3") }`),
 			want{Calls: ":Error", Result: `true`}),

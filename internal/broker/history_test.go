@@ -1,0 +1,23 @@
+package broker
+
+import (
+	"strings"
+	"testing"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/record"
+)
+
+func TestHistoryHoldsOnlyWhatCanBeRead(t *testing.T) {
+	for expect, holdsValues := range map[string]bool{
+		`observations.all(o, o.outcome == 'Ok')`: false,
+		`observations.all(o, o.value != '')`:     true,
+	} {
+		h := newHistory(&v1alpha1.KnowledgeContractSpec{SuccessCriteria: []v1alpha1.Criterion{{Expect: expect}, {Expect: "size(observations) > 0"}}})
+		h.add(&record.Observation{Observation: v1alpha1.Observation{Seq: 1, Bytes: maxHistory + 1}}, nil, "large")
+		item, _ := h.list()[0].(map[string]any)
+		if err := h.room(); (item["value"] == "large") != holdsValues || (err != nil) != holdsValues || err != nil && !strings.Contains(err.Error(), "256 MiB") {
+			t.Errorf("%s: holds %v, and has room: %v", expect, item["value"], err)
+		}
+	}
+}
