@@ -14,7 +14,7 @@ spec:
     type: object
     required: [passed, output]
     properties: {passed: {type: boolean}, output: {type: string}}
-  view: '(if .passed then "passed" else "FAILED" end), .output'
+  view: '(if .passed then "passed" else "FAILED" end) + "\n" + .output'
   examples:
     - {ask: "Does the test suite pass?", with: {}}
     - {ask: "Were the unit tests green before the last commit?", with: {commit: HEAD~1}}

@@ -56,7 +56,9 @@ spec:
       const sick = status.containers.find(c => !c.ready && c.state !== "Completed")
       if (sick) {
         note(`Its container ${sick.container} is in the state ${sick.state} (restarts: ${sick.restarts}).`)
-        const log = printed.logs.findLast(l => l.pod === sick.pod && l.container === sick.container && l.lines.length)
+        // One that has just been restarted has yet to say what is wrong, which its previous run did.
+        const runs = printed.logs.filter(l => l.pod === sick.pod && l.container === sick.container && l.lines.length)
+        const log = runs.at(sick.state === "Running" ? 0 : -1)
         if (log) note(`It last logged ${lastLine(log.lines.at(-1))}.`)
       }
 

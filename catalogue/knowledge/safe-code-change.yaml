@@ -27,10 +27,11 @@ spec:
     - name: fix-prepared
       check: {call: repository.diff}
       # The patch is the workspace's, and changes more than tests. No test is deleted. Where the result blames
-      # a commit, an existing test may change only as far as undoing that commit changes it.
+      # a commit, an existing test may change only as far as undoing that commit changes it. A new test.sh
+      # counts as such a change, since it would be run in place of the tests.
       expect: >-
         result.patch == check.patch && check.files.exists(f, !f.test) &&
-        check.files.filter(f, f.test && f.change != 'added').all(f, !has(result.commit) ? f.change != 'deleted' :
+        check.files.filter(f, f.test && f.change != 'added' || f.path == 'test.sh').all(f, !has(result.commit) ? f.change != 'deleted' :
         observations.exists(o, o.capability == 'repository.diff' && o.outcome == 'Ok' && o.input.?commit.orValue('') == result.commit &&
         o.value.files.exists(g, g.path == f.path && g.added == f.removed && g.removed == f.added)))
   artifacts:

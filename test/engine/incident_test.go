@@ -119,6 +119,16 @@ func TestIncidentCriteriaJudgeTheMaker(t *testing.T) {
 	}
 }
 
+func TestIncidentRefusesANewEntryPoint(t *testing.T) {
+	t.Parallel()
+	const script = `await deployment.status(input); await logs.query(input)
+		for (const path of ["README.md", "test.sh"]) await workspace.write({path, content: "true"})
+		return {commit: (await repository.log({}))[0].commit, cause: "None.", patch: (await repository.diff({})).patch}`
+	dir := incidentShop(t, `git mv test.sh check.sh; printf 'test:\n\tsh check.sh\n' >Makefile; commit Make`)
+	kit.Run(t, incidentManifests(t)+incidentTask(fmt.Sprintf("plan: {script: %q}", script)), "--workspace", dir).
+		Expect(t, kit.Want{Reason: v1alpha1.ReasonCriteriaFailed, Message: "fix-prepared"})
+}
+
 func TestCatalogueOpensAPullRequest(t *testing.T) {
 	t.Parallel()
 	forge, err := gitea.Start(t.Context(), "127.0.0.1")
