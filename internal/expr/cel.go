@@ -111,7 +111,7 @@ func (e *Expr) Reads(variable string) bool {
 // Eval returns the expression's value. The error wraps ErrAbsent if it read an input that was not
 // given, or came to an empty optional.
 func (e *Expr) Eval(ctx context.Context, vars *Vars) (any, error) {
-	// CEL would copy the value, and round the integers in it that pass 64 bits.
+	// CEL would copy the value.
 	if e.plain {
 		if v, found := e.Refs[0].Lookup(vars); v != nil && found == len(e.Refs[0].Path) {
 			return v, nil
@@ -121,13 +121,17 @@ func (e *Expr) Eval(ctx context.Context, vars *Vars) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.quoted(), err)
 	}
-	bounded, cancel := context.WithTimeout(ctx, MaxTime)
+	bounded, release := withMemoryLimit(ctx)
+	defer release()
+	bounded, cancel := context.WithTimeout(bounded, MaxTime)
 	defer cancel()
 	out, _, err := program.ContextEval(bounded, vars)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
 		return nil, context.Cause(ctx)
+	case errors.Is(context.Cause(bounded), errMemory):
+		return nil, fmt.Errorf("%s %w", e.quoted(), errMemory)
 	case bounded.Err() != nil:
 		return nil, fmt.Errorf("%s passed the limit of %s for one expression", e.quoted(), MaxTime)
 	case e.missedInput(err, vars):

@@ -30,8 +30,7 @@ func (a adapter) NativeToValue(v any) ref.Val {
 		if n, err := strconv.ParseUint(string(v), 10, 64); err == nil {
 			return types.Uint(n)
 		}
-		f, _ := v.Float64()
-		return types.Double(f)
+		return huge(v)
 	default:
 		return types.DefaultTypeAdapter.NativeToValue(v)
 	}
@@ -61,6 +60,8 @@ func toValue(v ref.Val) (any, error) {
 		return int(v), nil
 	case types.Uint:
 		return value.Number(strconv.FormatUint(uint64(v), 10)), nil
+	case huge:
+		return json.Number(v), nil
 	case types.Double:
 		if math.IsNaN(float64(v)) || math.IsInf(float64(v), 0) {
 			return nil, fmt.Errorf("JSON has no number %v", v)

@@ -12,6 +12,9 @@ import (
 	"remit.dev/remit/internal/value"
 )
 
+// maxOutputDepth is that of a JSON decoder, to which the code that walks values is written.
+const maxOutputDepth = 10_000
+
 // Filter is a jq filter. It has no environment, files or modules.
 type Filter struct {
 	source string
@@ -47,7 +50,9 @@ func fromJSON(v any, _ []any) any {
 
 // Apply returns the one value that the filter makes of v, or null if it makes none.
 func (f *Filter) Apply(ctx context.Context, v any) (any, error) {
-	outputs := f.code.RunWithContext(ctx, v)
+	bounded, release := withMemoryLimit(ctx)
+	defer release()
+	outputs := f.code.RunWithContext(bounded, v)
 	var first any
 	for n := 0; ; n++ {
 		output, ok := outputs.Next()
@@ -58,6 +63,10 @@ func (f *Filter) Apply(ctx context.Context, v any) (any, error) {
 		switch {
 		case failed && ctx.Err() != nil:
 			return nil, context.Cause(ctx)
+		case failed && bounded.Err() != nil:
+			err = errMemory
+		case !failed && value.Deeper(output, maxOutputDepth):
+			err = fmt.Errorf("its value is nested more than %d levels deep", maxOutputDepth)
 		case !failed && n > 0:
 			err = errors.New("it gives several values; wrap it in [ ] to make a list of them")
 		case !failed:
