@@ -52,13 +52,14 @@ isolate() {
 write_credentials() {
   openssl genrsa -out "$dir/sa.key" 2048 2>/dev/null
   openssl req -x509 -newkey rsa:2048 -nodes -days 365 -subj /CN=kubernetes \
-    -addext "subjectAltName=IP:$node_ip,IP:10.96.0.1,DNS:kubernetes.default.svc" \
+    -addext "subjectAltName=IP:127.0.0.1,IP:$node_ip,IP:10.96.0.1,DNS:kubernetes.default.svc" \
     -keyout "$dir/api.key" -out "$dir/api.crt" 2>/dev/null
   local token
   token=$(openssl rand -hex 16)
   echo "$token,admin,admin,system:masters" >"$dir/tokens.csv"
   {
-    kubectl config set-cluster one-node --server https://$node_ip:6443 --certificate-authority "$dir/api.crt" --embed-certs
+    # Loopback, so that this file leads nowhere else when it is used outside the cluster's network.
+    kubectl config set-cluster one-node --server https://127.0.0.1:6443 --certificate-authority "$dir/api.crt" --embed-certs
     kubectl config set-credentials admin --token "$token"
     kubectl config set-context one-node --cluster one-node --user admin
     kubectl config use-context one-node
