@@ -42,7 +42,7 @@ require (
 	sigs.k8s.io/yaml v1.6.0
 )
 
-require github.com/blevesearch/snowballstem v0.9.0 // indirect
+require github.com/blevesearch/snowballstem v0.9.0
 
 require (
 	cel.dev/expr v0.25.3 // indirect
