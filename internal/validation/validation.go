@@ -48,7 +48,7 @@ func Run(ctx context.Context, result any, b *broker.Broker, reviewer plan.Review
 			}
 			verdict := v1alpha1.CriterionStatus{Name: criterion.Name}
 			if skip {
-				verdict.Message = fmt.Sprintf("not reviewed, since %q failed", failed[0].Name)
+				verdict.Message = value.Line(fmt.Sprintf("not reviewed, since %q failed: %s", failed[0].Name, failed[0].Message), maxMessage)
 			} else if err := judge(ctx, criterion, result, vars, b, reviewer); err == nil {
 				verdict.Passed = true
 			} else if Fatal(ctx, err) {
@@ -56,6 +56,10 @@ func Run(ctx context.Context, result any, b *broker.Broker, reviewer plan.Review
 			} else {
 				verdict.Message = value.Line(b.Secrets.Mask(err.Error()), maxMessage)
 				failed = append(failed, Failed{Name: verdict.Name, Message: verdict.Message, Feedback: feedback(criterion, err, b)})
+			}
+			// A check's code binding can catch the refusal of a call past the budget, and must not earn a pass by that.
+			if err := b.Exhausted(); err != nil {
+				return nil, fmt.Errorf("criterion %q: %w", verdict.Name, err)
 			}
 			b.Record.Write(record.Entry{Criterion: &verdict})
 		}
