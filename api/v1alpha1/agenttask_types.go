@@ -75,6 +75,10 @@ type Requester struct {
 	// +kubebuilder:validation:MaxProperties=32
 	// +optional
 	Attributes map[string]string `json:"attributes,omitempty"`
+
+	// TokenSecretRef holds the person's own token, which Executors with the TokenExchange grant trade for theirs.
+	// +optional
+	TokenSecretRef *SecretKeyRef `json:"tokenSecretRef,omitempty"`
 }
 
 // Workspace is the source of a task's files.

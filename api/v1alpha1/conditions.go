@@ -51,6 +51,7 @@ const (
 	ReasonModelNotReady      Reason = "ModelNotReady"
 	ReasonContractNotFound   Reason = "ContractNotFound"
 	ReasonContractNotReady   Reason = "ContractNotReady"
+	ReasonGrantNotFound      Reason = "GrantNotFound"
 	ReasonInvalidInput       Reason = "InvalidInput"
 )
 

@@ -20,6 +20,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&Approval{}, &ApprovalList{},
 		&Capability{}, &CapabilityList{},
 		&Executor{}, &ExecutorList{},
+		&Grant{}, &GrantList{},
 		&Knowledge{}, &KnowledgeList{},
 		&KnowledgeContract{}, &KnowledgeContractList{},
 		&Model{}, &ModelList{},

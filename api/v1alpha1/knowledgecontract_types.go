@@ -71,7 +71,22 @@ type KnowledgeContractSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	// +optional
 	Artifacts []Artifact `json:"artifacts,omitempty"`
+
+	// StatusDetail is Full, or Metadata, under which nothing that a tool or model said is in a task's status or
+	// Events. The default is Metadata where a person's credential is used, and otherwise Full.
+	// +optional
+	StatusDetail StatusDetail `json:"statusDetail,omitempty"`
 }
+
+// StatusDetail is how much of a task's record its status shows.
+// +kubebuilder:validation:Enum=Full;Metadata
+type StatusDetail string
+
+// The levels of detail.
+const (
+	StatusFull     StatusDetail = "Full"
+	StatusMetadata StatusDetail = "Metadata"
+)
 
 // Preference is a way of ranking bindings.
 // +kubebuilder:validation:Enum=Order;Fastest

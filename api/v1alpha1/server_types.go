@@ -38,7 +38,7 @@ type Auth struct {
 	// +optional
 	Basic *BasicAuth `json:"basic,omitempty"`
 
-	// OAuth gets access tokens with a client's credentials.
+	// OAuth gets access tokens: a client's own, or those of the task's requester.
 	// +optional
 	OAuth *OAuth `json:"oauth,omitempty"`
 
@@ -79,20 +79,42 @@ type BasicAuth struct {
 	Password SecretValue `json:"password"`
 }
 
-// OAuth is a client that gets its own access tokens (the client credentials grant).
+// OAuthGrant is a way of getting an access token.
+// +kubebuilder:validation:Enum=ClientCredentials;TokenExchange;AuthorizationCode
+type OAuthGrant string
+
+// The grants.
+const (
+	GrantClientCredentials OAuthGrant = "ClientCredentials"
+	GrantTokenExchange     OAuthGrant = "TokenExchange"
+	GrantAuthorizationCode OAuthGrant = "AuthorizationCode"
+)
+
+// OAuth is a client that gets access tokens.
+// +kubebuilder:validation:XValidation:rule="has(self.grant) && self.grant == 'AuthorizationCode' || has(self.tokenURL) && has(self.clientID) && has(self.clientSecret)",message="this grant needs tokenURL, clientID and clientSecret"
+// +kubebuilder:validation:XValidation:rule="!has(self.grant) || self.grant != 'AuthorizationCode' || !has(self.tokenURL) && !has(self.clientSecret) && !has(self.parameters)",message="with AuthorizationCode the endpoints are discovered and the client is public; leave out tokenURL, clientSecret and parameters"
 type OAuth struct {
+	// Grant is ClientCredentials, the default, for a token that all tasks share. The others act as the task's
+	// requester: TokenExchange trades requester.tokenSecretRef (RFC 8693), and AuthorizationCode uses the
+	// Grant that the person made with `remit connect`.
+	// +optional
+	Grant OAuthGrant `json:"grant,omitempty"`
+
 	// TokenURL is the authorization server's token endpoint.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=2048
-	TokenURL string `json:"tokenURL"`
+	// +optional
+	TokenURL string `json:"tokenURL,omitempty"`
 
-	// ClientID identifies the client.
+	// ClientID identifies the client. Without it, `remit connect` registers one.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=2048
-	ClientID string `json:"clientID"`
+	// +optional
+	ClientID string `json:"clientID,omitempty"`
 
 	// ClientSecret is the client's secret.
-	ClientSecret SecretValue `json:"clientSecret"`
+	// +optional
+	ClientSecret SecretValue `json:"clientSecret,omitzero"`
 
 	// Scopes are asked for with each token.
 	// +kubebuilder:validation:MaxItems=64
@@ -120,7 +142,7 @@ type ServiceAccountAuth struct {
 // Secrets returns the Secret values that the credential is made of. A nil Auth has none.
 func (a *Auth) Secrets() []SecretKeyRef {
 	switch {
-	case a == nil || a.ServiceAccount != nil:
+	case a == nil || a.ServiceAccount != nil || a.Uses(GrantAuthorizationCode):
 		return nil
 	case a.Header != nil:
 		return []SecretKeyRef{a.Header.SecretKeyRef}
@@ -132,3 +154,11 @@ func (a *Auth) Secrets() []SecretKeyRef {
 		return []SecretKeyRef{a.Bearer.SecretKeyRef}
 	}
 }
+
+// Uses reports whether the credential names this OAuth grant.
+func (a *Auth) Uses(grant OAuthGrant) bool {
+	return a != nil && a.OAuth != nil && a.OAuth.Grant == grant
+}
+
+// Personal reports whether the credential is that of a task's requester.
+func (a *Auth) Personal() bool { return a.Uses(GrantTokenExchange) || a.Uses(GrantAuthorizationCode) }

@@ -500,6 +500,14 @@ spec:
                       type: string
                     maxItems: 64
                     type: array
+                  statusDetail:
+                    description: |-
+                      StatusDetail is Full, or Metadata, under which nothing that a tool or model said is in a task's status or
+                      Events. The default is Metadata where a person's credential is used, and otherwise Full.
+                    enum:
+                    - Full
+                    - Metadata
+                    type: string
                   successCriteria:
                     description: SuccessCriteria must all pass for a task to succeed.
                     items:
@@ -608,6 +616,25 @@ spec:
                     maxLength: 512
                     minLength: 1
                     type: string
+                  tokenSecretRef:
+                    description: TokenSecretRef holds the person's own token, which
+                      Executors with the TokenExchange grant trade for theirs.
+                    properties:
+                      key:
+                        description: Key is the key of the value in the Secret's data.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      name:
+                        description: Name is the object's name.
+                        maxLength: 253
+                        minLength: 1
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - key
+                    - name
+                    type: object
                 required:
                 - name
                 type: object

@@ -182,10 +182,12 @@ spec:
                     - secretKeyRef
                     type: object
                   oauth:
-                    description: OAuth gets access tokens with a client's credentials.
+                    description: 'OAuth gets access tokens: a client''s own, or those
+                      of the task''s requester.'
                     properties:
                       clientID:
-                        description: ClientID identifies the client.
+                        description: ClientID identifies the client. Without it, `remit
+                          connect` registers one.
                         maxLength: 2048
                         minLength: 1
                         type: string
@@ -214,6 +216,16 @@ spec:
                         required:
                         - secretKeyRef
                         type: object
+                      grant:
+                        description: |-
+                          Grant is ClientCredentials, the default, for a token that all tasks share. The others act as the task's
+                          requester: TokenExchange trades requester.tokenSecretRef (RFC 8693), and AuthorizationCode uses the
+                          Grant that the person made with `remit connect`.
+                        enum:
+                        - ClientCredentials
+                        - TokenExchange
+                        - AuthorizationCode
+                        type: string
                       parameters:
                         additionalProperties:
                           type: string
@@ -234,11 +246,16 @@ spec:
                         maxLength: 2048
                         minLength: 1
                         type: string
-                    required:
-                    - clientID
-                    - clientSecret
-                    - tokenURL
                     type: object
+                    x-kubernetes-validations:
+                    - message: this grant needs tokenURL, clientID and clientSecret
+                      rule: has(self.grant) && self.grant == 'AuthorizationCode' ||
+                        has(self.tokenURL) && has(self.clientID) && has(self.clientSecret)
+                    - message: with AuthorizationCode the endpoints are discovered
+                        and the client is public; leave out tokenURL, clientSecret
+                        and parameters
+                      rule: '!has(self.grant) || self.grant != ''AuthorizationCode''
+                        || !has(self.tokenURL) && !has(self.clientSecret) && !has(self.parameters)'
                   serviceAccount:
                     description: ServiceAccount sends a short-lived token of a service
                       account in the same namespace.

@@ -485,6 +485,14 @@ spec:
                   type: string
                 maxItems: 64
                 type: array
+              statusDetail:
+                description: |-
+                  StatusDetail is Full, or Metadata, under which nothing that a tool or model said is in a task's status or
+                  Events. The default is Metadata where a person's credential is used, and otherwise Full.
+                enum:
+                - Full
+                - Metadata
+                type: string
               successCriteria:
                 description: SuccessCriteria must all pass for a task to succeed.
                 items:
