@@ -69,7 +69,7 @@ func (p *pass) run(ctx context.Context, jobs []batchv1.Job) (err error) {
 	}
 	switch {
 	case p.outline.Header != nil:
-		status.Report(p.task, p.outline)
+		status.Publish(p.task, p.outline)
 		status.AddQuestions(&p.task.Status, p.questions)
 	case p.outline.End != nil:
 		status.Abandoned(p.task, p.outline.Verdict(), p.outline.Ended)
@@ -99,9 +99,9 @@ func (p *pass) advance(ctx context.Context) error {
 		p.restart(o.Loss)
 		return nil
 	case o.Header == nil && p.task.Spec.Goal != "" && p.task.Status.Intake == nil:
-		return p.intake(ctx)
+		return p.guarded(ctx, p.intake)
 	default:
-		return p.start(ctx)
+		return p.guarded(ctx, p.start)
 	}
 }
 
@@ -129,7 +129,10 @@ func (p *pass) watch(ctx context.Context) error {
 	if pod.DeletionTimestamp != nil {
 		p.before(pod.DeletionTimestamp.Time)
 	}
-	if p.before(o.Since.Add(budget+silenceGrace)) || p.before(p.ledger.Opened.Add(silenceGrace)) {
+	if err := p.approvals(ctx); err != nil || o.Waiting() {
+		return err
+	}
+	if p.before(o.Since.Add(budget+o.Waited+silenceGrace)) || p.before(p.ledger.Opened.Add(silenceGrace)) {
 		return nil
 	}
 	return p.end(ctx, v1alpha1.ReasonBudgetExceeded, "the contract's budget.time of %s is used up, and the runner in pod %q has not reported", budget, pod.Name)
@@ -152,7 +155,8 @@ func (p *pass) diagnose(pod *corev1.Pod) workload.Finding {
 // diagnoseWork looks at the running attempt's work pod, if it has one. The manager has vouched for that pod,
 // so what the caches lack is gone.
 func (p *pass) diagnoseWork(ctx context.Context) (workload.Finding, error) {
-	if !workload.HasWorkPod(p.outline.Header.Resolution) {
+	// The Job is asked, since the manager's settings may have changed since it was made.
+	if p.job == nil || !workload.ExpectsWorkPod(p.job) {
 		return workload.Finding{}, nil
 	}
 	job, err := p.workJob(ctx)

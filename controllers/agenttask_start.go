@@ -9,6 +9,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -30,6 +31,9 @@ func (p *pass) start(ctx context.Context) error {
 	if header == nil {
 		var problems resolver.Problems
 		if header, problems = resolver.Task(p.task, p.catalogue(ctx, p.task.Namespace)); len(problems) > 0 {
+			return p.unresolved(ctx, problems)
+		}
+		if problems = p.unconnected(ctx, header.Resolution); len(problems) > 0 {
 			return p.unresolved(ctx, problems)
 		}
 		// These reasons quote latencies, which change with every call of any task. Writing each would have this
@@ -92,8 +96,8 @@ func (p *pass) launch(ctx context.Context, header *record.Header) (workload.Find
 	}
 	p.ledger.Offer(p.attempt(), header)
 
-	found, err := p.ensure(ctx, p.job, want, r)
-	if err == nil && p.job != nil && workload.HasWorkPod(r) {
+	found, err := p.ensure(ctx, p.job, want, workload.Policy(p.task, p.attempt(), r, p.settings), r)
+	if err == nil && p.job != nil && workload.HasWorkPod(r, p.settings) {
 		found, err = p.launchWork(ctx, r, found)
 	}
 	if err != nil || found.Unpulled == "" {
@@ -115,10 +119,12 @@ func (p *pass) launchWork(ctx context.Context, r *resolution.Resolution, runner 
 		return runner, err
 	}
 	want := job
+	var policy *networkingv1.NetworkPolicy
 	if job == nil {
 		want = workload.WorkJob(p.task, p.attempt(), workload.Awaiting(p.job, r), *door, p.settings)
+		policy = workload.WorkPolicy(p.task, p.attempt(), r, *door, p.settings)
 	}
-	work, err := p.ensure(ctx, job, want, r)
+	work, err := p.ensure(ctx, job, want, policy, r)
 	if work.Lost && (work.Final || !runner.Lost) || runner.Reason == v1alpha1.ReasonStarting {
 		return work, err
 	}
@@ -126,9 +132,9 @@ func (p *pass) launchWork(ctx context.Context, r *resolution.Resolution, runner 
 }
 
 // ensure creates the Job that is wanted if there is none, and returns how it is doing.
-func (p *pass) ensure(ctx context.Context, job, want *batchv1.Job, r *resolution.Resolution) (workload.Finding, error) {
+func (p *pass) ensure(ctx context.Context, job, want *batchv1.Job, policy *networkingv1.NetworkPolicy, r *resolution.Resolution) (workload.Finding, error) {
 	if job == nil {
-		err := client.IgnoreAlreadyExists(p.Create(ctx, want))
+		err := p.createFenced(ctx, want, policy)
 		if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
 			p.before(time.Now().Add(retryRefused))
 			return workload.Finding{Reason: v1alpha1.ReasonPodRefused, Message: err.Error()}, nil

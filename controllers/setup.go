@@ -36,6 +36,11 @@ type Options struct {
 	Image string
 	// Listen is where the leader serves runners, and Advertise the address at which they reach it.
 	Listen, Advertise string
+	// Audit says how records are kept.
+	Audit AuditOptions
+	// Policies says whether task pods get a NetworkPolicy. RuntimeClass is theirs unless an Executor names one.
+	Policies     workload.Policies
+	RuntimeClass string
 }
 
 // NewManager returns a manager with every controller. Its watches of Secrets end with ctx.
@@ -51,6 +56,7 @@ func NewManager(ctx context.Context, config *rest.Config, base ctrl.Options, opt
 		DefaultTransform:            cache.TransformStripManagedFields(),
 		ReaderFailOnMissingInformer: true,
 	}
+	cachePolicies(&base.Cache)
 	base.Client.Cache = &client.CacheOptions{DisableFor: []client.Object{&v1alpha1.Record{}, &corev1.Secret{}, &corev1.Event{}}}
 	mgr, err := ctrl.NewManager(config, base)
 	if err != nil {
@@ -78,16 +84,22 @@ func setup(ctx context.Context, mgr ctrl.Manager, options Options) error {
 	tasks := &AgentTaskReconciler{
 		cluster:  c,
 		indexes:  &indexes{namespaces: map[string]*namespaceIndex{}},
-		settings: workload.Settings{Image: options.Image, Manager: options.Advertise, Certificate: pem},
+		settings: workload.Settings{Image: options.Image, Manager: options.Advertise, Certificate: pem, Policies: options.Policies, RuntimeClass: options.RuntimeClass},
 	}
 	tasks.ledgers = &ledger.Shelf{Client: c.Client, Notify: tasks.notify, Observed: c.observed, Turned: c.turned}
+	if err := c.setupAudit(ctx, core, options.Namespace, options.Audit, tasks.ledgers); err != nil {
+		return err
+	}
 	return errors.Join(
 		(&ExecutorReconciler{c}).setup(ctx, mgr),
 		(&ModelReconciler{c}).setup(ctx, mgr),
 		(&CapabilityReconciler{cluster: c}).setup(ctx, mgr),
 		(&KnowledgeReconciler{c}).setup(ctx, mgr),
 		(&KnowledgeContractReconciler{c}).setup(ctx, mgr),
+		(&ApprovalReconciler{c}).setup(ctx, mgr),
 		tasks.setup(ctx, mgr),
+		(&sharingReconciler{c, &tasks.bell}).setup(mgr),
+		sweepPolicies(mgr, options.Policies),
 		mgr.Add(serve(options.Listen, certificate, &sessions{cluster: c, ledgers: tasks.ledgers, clusterCA: config.CAData})),
 	)
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# A real one-node Kubernetes cluster (kubelet, containerd, Services, DNS) for a Linux machine with
-# root and no Docker. It lives in its own mount, network and PID namespaces and has no route out,
+# A real one-node Kubernetes cluster (kubelet, containerd, Services, DNS, NetworkPolicy) for a Linux
+# machine with root and no Docker. It lives in its own mount, network and PID namespaces and has no route out,
 # so ending its first process ends everything that it started. cluster.sh runs this, as root.
 #
 #   one-node.sh up DIR SANDBOX      start it, with the image archive SANDBOX as the pod sandbox
@@ -140,6 +140,10 @@ END
     --conntrack-tcp-timeout-established 0 --conntrack-tcp-timeout-close-wait 0
   start coredns -conf "$dir/Corefile"
   await kubectl wait --for condition=Ready node/node --timeout 0
+  # Only its enforcer of NetworkPolicies runs. This version has known flaws, and is fit for a throwaway cluster alone.
+  start kube-router --kubeconfig "$KUBECONFIG" --hostname-override node --run-router=false --run-service-proxy=false \
+    --enable-cni=false --health-port 0
+  await iptables --wait --list-rules KUBE-ROUTER-FORWARD
   await kubectl get serviceaccount default
 }
 

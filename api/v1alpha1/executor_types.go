@@ -34,6 +34,7 @@ const (
 // +kubebuilder:validation:ExactlyOneOf=cli;mcp;http;a2a
 // +kubebuilder:validation:XValidation:rule="!has(self.auth) || !has(self.cli) && !(has(self.mcp) && has(self.mcp.image))",fieldPath=".auth",message="auth is for a server with a url; give a container its credential in env"
 // +kubebuilder:validation:XValidation:rule="!has(self.workspace) || self.workspace == 'None' || has(self.cli) || has(self.mcp) && has(self.mcp.image)",fieldPath=".workspace",message="only a container can see the workspace"
+// +kubebuilder:validation:XValidation:rule="!has(self.egress) || has(self.workspace) && self.workspace != 'None'",fieldPath=".egress",message="egress is for a container with the workspace; any other keeps its network"
 type ExecutorSpec struct {
 	// CLI runs commands in a container.
 	// +optional
@@ -62,10 +63,24 @@ type ExecutorSpec struct {
 	// +optional
 	Constraints []Constraint `json:"constraints,omitempty"`
 
+	// SharedFrom lists the other namespaces whose Capabilities may bind to this Executor, and so act with its credential.
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=63
+	// +kubebuilder:validation:items:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +optional
+	SharedFrom []string `json:"sharedFrom,omitempty"`
+
 	// Workspace is the container's access to the task's files, which are then its working directory.
 	// The default is None.
 	// +optional
 	Workspace WorkspaceAccess `json:"workspace,omitempty"`
+
+	// Egress is what a container with the workspace may reach, and with it all else in the task's work pod,
+	// a harness included. The default is nothing.
+	// +kubebuilder:validation:MaxItems=32
+	// +optional
+	Egress []Egress `json:"egress,omitempty"`
 }
 
 // CLIExecutor is a container in which bindings run commands.
@@ -82,6 +97,7 @@ type CLIExecutor struct {
 // that speaks streamable HTTP.
 // +kubebuilder:validation:ExactlyOneOf=image;url
 // +kubebuilder:validation:XValidation:rule="has(self.image) ? has(self.command) && !has(self.caBundle) && !has(self.headers) : !has(self.command) && !has(self.env) && !has(self.resources) && !has(self.imagePullSecrets)",message="a sidecar has image and command, and may have env, resources and imagePullSecrets; a remote server has url, and may have caBundle and headers"
+// +kubebuilder:validation:XValidation:rule="has(self.image) || !has(self.runtimeClassName) && !has(self.nodeSelector) && !has(self.tolerations)",message="runtimeClassName, nodeSelector and tolerations are for a sidecar; a remote server has no pod"
 type MCPExecutor struct {
 	// Image holds a sidecar's server. Its entry point is not used.
 	// +kubebuilder:validation:MaxLength=512
@@ -124,6 +140,8 @@ type ContainerOptions struct {
 	// +kubebuilder:validation:MaxItems=16
 	// +optional
 	ImagePullSecrets []Reference `json:"imagePullSecrets,omitempty"`
+
+	Placement `json:",inline"`
 }
 
 // EnvVar is one environment variable.

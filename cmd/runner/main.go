@@ -41,6 +41,9 @@ func run() error {
 	flag.Func("spare", "an `Executor` whose container is not waited for", appendTo(&config.Spares))
 	door := flag.String("runner", "", "in a work pod, the `address` of the runner to relay to")
 	files := flag.String("files", "", "in a work pod, the `folder` of the task's files")
+	var fence runner.Fence
+	flag.StringVar(&fence.Canary, "canary", "", "in a work pod, an `address` of the runner that its NetworkPolicy forbids")
+	flag.BoolVar(&fence.Required, "require-policy", false, "in a work pod, fail if that address stays within reach")
 	flag.Parse()
 
 	switch flag.Arg(0) {
@@ -63,6 +66,9 @@ func run() error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
 	if *door != "" {
+		if err := fence.Await(ctx, *door); err != nil {
+			return err
+		}
 		return runner.Relay(ctx, link.Target{Address: *door, Certificate: config.Manager.Certificate, Token: config.Manager.Token}, *files, config.Tools)
 	}
 	return runner.Run(ctx, config)

@@ -31,9 +31,23 @@ rules:
   verbs:
   - create
 - apiGroups:
+  - admissionregistration.k8s.io
+  resources:
+  - validatingadmissionpolicies
+  - validatingadmissionpolicybindings
+  verbs:
+  - list
+  - watch
+- apiGroups:
   - authentication.k8s.io
   resources:
   - tokenreviews
+  verbs:
+  - create
+- apiGroups:
+  - authorization.k8s.io
+  resources:
+  - subjectaccessreviews
   verbs:
   - create
 - apiGroups:
@@ -53,6 +67,24 @@ rules:
   - create
   - patch
 - apiGroups:
+  - networking.k8s.io
+  resources:
+  - networkpolicies
+  verbs:
+  - create
+  - delete
+  - get
+- apiGroups:
+  - rbac.authorization.k8s.io
+  resources:
+  - clusterrolebindings
+  - clusterroles
+  - rolebindings
+  - roles
+  verbs:
+  - list
+  - watch
+- apiGroups:
   - remit.dev
   resources:
   - agenttasks
@@ -66,6 +98,7 @@ rules:
   - remit.dev
   resources:
   - agenttasks/status
+  - approvals/status
   - capabilities/status
   - executors/status
   - knowledge/status
@@ -73,6 +106,16 @@ rules:
   - models/status
   verbs:
   - update
+- apiGroups:
+  - remit.dev
+  resources:
+  - approvals
+  - knowledgecontracts
+  verbs:
+  - create
+  - get
+  - list
+  - watch
 - apiGroups:
   - remit.dev
   resources:
@@ -87,11 +130,11 @@ rules:
 - apiGroups:
   - remit.dev
   resources:
-  - knowledgecontracts
+  - grants
   verbs:
-  - create
-  - get
   - list
+  - patch
+  - update
   - watch
 - apiGroups:
   - remit.dev

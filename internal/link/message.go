@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/secret"
 )
@@ -35,6 +36,8 @@ type Up struct {
 	Door *Door `json:"door,omitempty"`
 	// Vouch asks, on a stream of its own, whether a token is that of the attempt's work pod. A Down says yes.
 	Vouch string `json:"vouch,omitempty"`
+	// Token is asked on a stream of its own too.
+	Token *TokenRequest `json:"token,omitempty"`
 
 	// Resume is true once the runner has its Assignment.
 	Resume bool `json:"resume,omitempty"`
@@ -50,19 +53,27 @@ type Up struct {
 // Door is where a runner listens for its work pod. Nothing in it is secret.
 type Door struct {
 	Address netip.AddrPort `json:"address"`
+	// Canary is another port at that address, which the work pod's NetworkPolicy forbids.
+	Canary uint16 `json:"canary"`
 	// Certificate is the runner's, in PEM.
 	Certificate string `json:"certificate"`
 }
 
 // Down is the manager's message.
 type Down struct {
+	// Grant answers a TokenRequest. It has only an access token, unless it is leased to this runner.
+	Grant *v1alpha1.GrantSpec `json:"grant,omitempty"`
+
 	Assignment *Assignment `json:"assignment,omitempty"`
 	// Secrets is set in the first message of a stream, and whenever a value has changed.
 	Secrets secret.Values `json:"secrets,omitzero"`
 	// Stored is how many of the runner's entries are safe.
 	Stored int `json:"stored,omitempty"`
+	// Decisions are the stored ones on held calls that have not been observed.
+	Decisions []record.Decision `json:"decisions,omitempty"`
 	// Withdrawn names what has been deleted.
 	Withdrawn []Grant `json:"withdrawn,omitempty"`
+	Shares    Shares  `json:"shares,omitzero"`
 	Cancel    bool    `json:"cancel,omitempty"`
 }
 

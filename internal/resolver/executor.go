@@ -19,12 +19,15 @@ var standardResources = []string{"cpu", "memory", "ephemeral-storage"}
 // Executor checks an Executor.
 func Executor(executor *v1alpha1.Executor) (problems Problems) {
 	path := field.NewPath("spec", string(executor.Spec.Mechanism()))
+	checkOwnConstraints(executor.Spec.Constraints, nil, &problems)
 	if executor.Spec.Server() != nil {
 		checkServer(&executor.Spec, path, &problems)
 		return problems
 	}
 	_, options := executor.Spec.Container()
 	checkResources(options.Resources, path.Child("resources"), &problems)
+	checkPlacement(&options.Placement, path, &problems)
+	checkEgress(executor.Spec.Egress, field.NewPath("spec", "egress"), &problems)
 	return problems
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/resolution"
-	"remit.dev/remit/internal/suggest"
 	"remit.dev/remit/internal/value"
 )
 
@@ -20,6 +19,11 @@ const MaxResolutionBytes = 2 << 20
 // Catalogue is the objects of one namespace: a cluster's, or those of some files. A look-up returns nil
 // for an object that does not exist. The resolver never changes what it is given.
 type Catalogue interface {
+	Namespace() string
+	// Lender returns the catalogue of another namespace, in which to look up one object. If this namespace may
+	// not use that object, the error follows its name in a sentence.
+	Lender(resource v1alpha1.SharedResource, namespace, name string) (Catalogue, error)
+
 	Contract(name string) *v1alpha1.KnowledgeContract
 	Capability(name string) *v1alpha1.Capability
 	Executor(name string) *v1alpha1.Executor
@@ -67,10 +71,11 @@ func resolve(name string, spec *v1alpha1.KnowledgeContractSpec, planner v1alpha1
 	if len(problems) > 0 {
 		return nil, problems
 	}
-	r := &resolution.Resolution{ContractName: name, Contract: c.Contract, Knowledge: c.frozen()}
+	contract, within := enter(c.Contract, catalogue)
+	r := &resolution.Resolution{ContractName: name, Contract: *contract, Knowledge: c.frozen()}
 	choosePlan(r, c, planner, &problems)
 	s := newAssessor(catalogue)
-	problems = slices.Concat(problems, checkContract(&r.Contract, path, catalogue), s.grant(r.Contract.Capabilities, path))
+	problems = slices.Concat(problems, checkContract(&r.Contract, path, within), s.grant(c.Contract.Capabilities, path))
 	if planner == ByCaller {
 		r.Contract.Plan.Agent, r.Fallback, r.Contract.Artifacts = nil, nil, nil
 	} else {
@@ -79,7 +84,13 @@ func resolve(name string, spec *v1alpha1.KnowledgeContractSpec, planner v1alpha1
 	if len(problems) > 0 {
 		return nil, c.blame(problems)
 	}
-	freeze(r, s)
+	freeze(r, c.Contract.Capabilities, s)
+	if checkSharedPods(r, path.Child("capabilities"), &problems); len(problems) > 0 {
+		return nil, problems
+	}
+	if problems = checkFrozenConstraints(r, planner, path, catalogue); len(problems) > 0 {
+		return nil, problems
+	}
 	if i := slices.IndexFunc(r.Contract.Artifacts, func(a v1alpha1.Artifact) bool { return a.Path != "" }); i >= 0 && !r.UsesWorkspace() {
 		problems.invalid(path.Child("artifacts").Index(i).Child("path"), "nothing in the task has the workspace; use value, or grant a capability whose Executor has it")
 		return nil, problems
@@ -94,30 +105,42 @@ func resolve(name string, spec *v1alpha1.KnowledgeContractSpec, planner v1alpha1
 
 // grant says which of a contract's capabilities can't be used.
 func (s *assessor) grant(names []string, path *field.Path) (problems Problems) {
+	taken := namesakes{}
 	for i, name := range names {
 		at := path.Child("capabilities").Index(i)
-		if capability := s.Capability(name); capability == nil {
-			problems.need(name, v1alpha1.ReasonCapabilityNotFound, at, "capability %q not found%s", name, suggest.Hint(name, s.CapabilityNames()))
+		if problems.full() {
+			break
+		}
+		if !taken.take(name, at, &problems) {
+			continue
+		}
+		if capability, err := FindCapability(s, name); err != nil {
+			problems.need(name, v1alpha1.ReasonCapabilityNotFound, at, "capability %q %v", name, err)
 		} else if broken := s.assess(capability).problems; len(broken) > 0 {
 			problems.need(name, v1alpha1.ReasonCapabilityNotReady, at, "capability %q is not ready: %s", name, broken)
+		} else {
+			s.takeUsed(taken, s.assessed[name], at, &problems)
 		}
 	}
 	return problems
 }
 
 // freeze adds to r the capabilities that it grants, those that their code uses, and every Executor of them all.
-func freeze(r *resolution.Resolution, s *assessor) {
-	queue, seen := slices.Clone(r.Contract.Capabilities), map[string]bool{}
+func freeze(r *resolution.Resolution, granted []string, s *assessor) {
+	queue, seen := slices.Clone(granted), map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
-		if seen[queue[0]] {
+		if seen[bare(queue[0])] {
 			continue
 		}
-		seen[queue[0]] = true
+		seen[bare(queue[0])] = true
 		frozen := rank(s.assessed[queue[0]], r.Contract.Prefer)
 		r.Capabilities = append(r.Capabilities, frozen)
-		for _, binding := range frozen.Spec.Bindings {
+		for i, binding := range frozen.Spec.Bindings {
 			if binding.Code != nil {
-				queue = append(queue, binding.Code.Uses...)
+				queue = append(queue, references(s, queue[0], binding.Code.Uses)...)
+				code := *binding.Code
+				code.Uses = bareNames(code.Uses)
+				frozen.Spec.Bindings[i].Code = &code
 			} else if r.Executor(binding.Executor) == nil {
 				r.Executors = append(r.Executors, resolution.Executor{Name: binding.Executor, Spec: s.Executor(binding.Executor).Spec, Spare: true})
 			}

@@ -83,8 +83,12 @@ func openDoor(ctx context.Context, config Config, all containers, desk *desk) (*
 			go d.serve(ctx, conn)
 		}
 	}()
+	canary, err := openCanary(ctx, config.Door)
+	if err != nil {
+		return nil, err
+	}
 	address, err := netip.ParseAddrPort(listener.Addr().String())
-	return &link.Door{Address: address, Certificate: string(certificate)}, err
+	return &link.Door{Address: address, Canary: canary, Certificate: string(certificate)}, err
 }
 
 func (d *door) serve(ctx context.Context, conn net.Conn) {

@@ -58,16 +58,19 @@ type Settings struct {
 	// Manager is the address that runners dial, and Certificate the one that they expect there.
 	Manager     string
 	Certificate string
+	// Policies says whether pods get a NetworkPolicy. RuntimeClass is that of a pod whose Executors name none.
+	Policies     Policies
+	RuntimeClass string
 }
 
 // Job returns the Job of one attempt's runner.
 func Job(task *v1alpha1.AgentTask, attempt int32, r *resolution.Resolution, settings Settings) *batchv1.Job {
-	return newJob(task, attempt, r, RoleRunner, runnerPod(r, settings, sure(attempt)), podDigest(r, settings))
+	return newJob(task, attempt, r, RoleRunner, runnerPod(r, settings, sure(attempt)), settings)
 }
 
 // WorkJob returns the Job of an attempt's work pod, which dials the runner's door.
 func WorkJob(task *v1alpha1.AgentTask, attempt int32, r *resolution.Resolution, door link.Door, settings Settings) *batchv1.Job {
-	return newJob(task, attempt, r, RoleWork, workPod(r, door, settings, sure(attempt)), podDigest(r, settings))
+	return newJob(task, attempt, r, RoleWork, workPod(r, door, settings, sure(attempt)), settings)
 }
 
 // JobName returns the name of an attempt's Job in a role.
@@ -82,35 +85,44 @@ func JobName(task *v1alpha1.AgentTask, attempt int32, role Role) string {
 // late, so a later attempt takes the sure one.
 func sure(attempt int32) bool { return attempt > 1 }
 
-// podDigest identifies an attempt's containers. It passes over which are spare, since that can change with
+// podDigest identifies an attempt's containers and what they may reach. It passes over which are spare, since that can change with
 // every measured latency, and a runner can call any container that it has.
 func podDigest(r *resolution.Resolution, settings Settings) string {
 	plain := withSpares(r, func(string) bool { return false })
 	// A pod spec is made of plain structs, which always encode.
-	encoded, _ := json.Marshal([]corev1.PodSpec{runnerPod(plain, settings, false), workPod(plain, link.Door{}, settings, false)})
+	encoded, _ := json.Marshal([]any{runnerPod(plain, settings, false), workPod(plain, link.Door{}, settings, false), egress(plain)})
 	return value.Digest(value.Own(encoded))
 }
 
-func newJob(task *v1alpha1.AgentTask, attempt int32, r *resolution.Resolution, role Role, spec corev1.PodSpec, digest string) *batchv1.Job {
-	var awaited []string
-	for _, e := range slices.Concat(tools(r)) {
-		if !e.Spare {
-			awaited = append(awaited, e.Name)
-		}
-	}
+func objectMeta(task *v1alpha1.AgentTask, attempt int32, role Role) metav1.ObjectMeta {
 	meta := task.Child(attempt)
 	meta.Name = JobName(task, attempt, role)
 	meta.Labels[ManagedByLabel] = ManagedBy
 	meta.Labels[attemptLabel] = strconv.Itoa(int(attempt))
-	meta.Annotations = map[string]string{podDigestAnnotation: digest, awaitsAnnotation: strings.Join(awaited, " ")}
-	deadline := task.Spec.StartTimeout.Or(DefaultStartTimeout) + r.Time() + deadlineMargin
+	return meta
+}
+
+func newJob(task *v1alpha1.AgentTask, attempt int32, r *resolution.Resolution, role Role, spec corev1.PodSpec, settings Settings) *batchv1.Job {
+	var awaited []string
+	for _, e := range slices.Concat(tools(r, HasWorkPod(r, settings))) {
+		if !e.Spare {
+			awaited = append(awaited, e.Name)
+		}
+	}
+	meta := objectMeta(task, attempt, role)
+	meta.Annotations = map[string]string{podDigestAnnotation: podDigest(r, settings), awaitsAnnotation: strings.Join(awaited, " ")}
+	deadline := new(int64((task.Spec.StartTimeout.Or(DefaultStartTimeout) + r.Time() + deadlineMargin).Seconds()))
+	if r.MayHold() {
+		// A Job's deadline can't be paused while a call waits for a person, so the manager's is the only backstop.
+		deadline, meta.Annotations[podDigestAnnotation] = nil, meta.Annotations[podDigestAnnotation]+" without a deadline"
+	}
 	return &batchv1.Job{
 		ObjectMeta: meta,
 		Spec: batchv1.JobSpec{
 			// Only the controller may start an attempt, since only it knows whether a Write was sent.
 			BackoffLimit:          new(int32(0)),
 			PodReplacementPolicy:  new(batchv1.Failed),
-			ActiveDeadlineSeconds: new(int64(deadline.Seconds())),
+			ActiveDeadlineSeconds: deadline,
 			Template: corev1.PodTemplateSpec{
 				ObjectMeta: metav1.ObjectMeta{
 					Labels:      map[string]string{ManagedByLabel: ManagedBy, v1alpha1.TaskUIDLabel: string(task.UID), RoleLabel: string(role)},
@@ -122,14 +134,19 @@ func newJob(task *v1alpha1.AgentTask, attempt int32, r *resolution.Resolution, r
 	}
 }
 
-// Attempt returns the number of a Job's attempt, or 0 if it has none.
-func Attempt(job *batchv1.Job) int32 {
-	n, _ := strconv.ParseInt(job.Labels[attemptLabel], 10, 32)
+// Attempt returns the number of a Job's or a policy's attempt, or 0 if it has none.
+func Attempt(object metav1.Object) int32 {
+	n, _ := strconv.ParseInt(object.GetLabels()[attemptLabel], 10, 32)
 	return int32(n)
 }
 
 // Awaits returns the Executors for whose containers the runner of a Job's attempt waits.
 func Awaits(job *batchv1.Job) []string { return strings.Fields(job.Annotations[awaitsAnnotation]) }
+
+// ExpectsWorkPod reports whether a runner's Job was made to have a work pod.
+func ExpectsWorkPod(job *batchv1.Job) bool {
+	return slices.Contains(job.Spec.Template.Spec.Containers[0].Command, doorFlag)
+}
 
 // SamePod reports whether two Jobs were made with the same containers.
 func SamePod(a, b *batchv1.Job) bool {

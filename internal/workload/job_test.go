@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"bytes"
 	"flag"
 	"net/netip"
 	"os"
@@ -22,6 +23,7 @@ import (
 var (
 	update   = flag.Bool("update", false, "rewrite the golden files")
 	settings = Settings{Image: "example.com/remit:1", Manager: "remit-link.remit-system.svc:9443", Certificate: "CERTIFICATE"}
+	unfenced = Settings{Image: settings.Image, Manager: settings.Manager, Certificate: settings.Certificate, Policies: PoliciesOff}
 	task     = &v1alpha1.AgentTask{ObjectMeta: metav1.ObjectMeta{Name: "audit", Namespace: "shop", UID: "uid-1"}}
 )
 
@@ -34,7 +36,7 @@ executors:
   - {name: forge, spec: {http: {url: "https://forge.example.com"}}}
   - {name: deploy, spec: {cli: {image: "example.com/deploy:1"}}}`
 
-var door = link.Door{Address: netip.MustParseAddrPort("10.0.0.7:40000"), Certificate: "RUNNER CERTIFICATE"}
+var door = link.Door{Address: netip.MustParseAddrPort("10.0.0.7:40000"), Canary: 40001, Certificate: "RUNNER CERTIFICATE"}
 
 func parse[T any](t *testing.T, text string) *T {
 	t.Helper()
@@ -55,6 +57,19 @@ func TestJobMatchesItsGoldenFile(t *testing.T) {
 		{"servers-only", `executors: [{name: forge, spec: {http: {url: "https://forge.example.com"}}}]`, 1},
 		{"work-pod", twoPods, 1},
 		{"harness", `{models: [{name: m}], contract: {plan: {agent: {container: {image: "example.com/agent:1", imagePullSecrets: [{name: registry}]}}}}}`, 1},
+		{"isolated", `
+executors:
+  - name: build
+    spec:
+      workspace: ReadWrite
+      egress: [{cidr: 192.0.2.0/24, ports: [443]}, {namespace: mirrors, podLabels: {app: proxy}}]
+      cli: {image: "example.com/build:1", runtimeClassName: kata, nodeSelector: {pool: sandbox}, tolerations: [{key: sandbox, operator: Exists}]}
+  - name: test
+    spec:
+      workspace: ReadOnly
+      egress: [{podLabels: {app: database}, ports: [5432]}]
+      cli: {image: "example.com/test:1", nodeSelector: {disk: ssd}, tolerations: [{key: sandbox, operator: Exists}]}
+  - {name: deploy, spec: {cli: {image: "example.com/deploy:1"}}}`, 1},
 		{"workspace-and-sidecar", `
 contract: {budget: {time: 2m}}
 executors:
@@ -73,15 +88,29 @@ executors:
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := parse[resolution.Resolution](t, c.resolution)
-			got, err := yaml.Marshal(Job(task, c.attempt, r, settings))
-			if err == nil && HasWorkPod(r) {
-				var work []byte
-				work, err = yaml.Marshal(WorkJob(task, c.attempt, r, door, settings))
-				got = slices.Concat(got, []byte("---\n"), work)
+			with := settings
+			switch c.name {
+			case "workspace-and-sidecar":
+				with = unfenced
+			case "isolated":
+				with.Policies, with.RuntimeClass = PoliciesRequired, "gvisor"
 			}
-			if err != nil {
-				t.Fatal(err)
+			objects := []any{Job(task, c.attempt, r, with)}
+			if policy := Policy(task, c.attempt, r, with); policy != nil {
+				objects = append(objects, policy)
 			}
+			if HasWorkPod(r, with) {
+				objects = append(objects, WorkJob(task, c.attempt, r, door, with), WorkPolicy(task, c.attempt, r, door, with))
+			}
+			var documents [][]byte
+			for _, object := range objects {
+				document, err := yaml.Marshal(object)
+				if err != nil {
+					t.Fatal(err)
+				}
+				documents = append(documents, document)
+			}
+			got := bytes.Join(documents, []byte("---\n"))
 			golden := filepath.Join("testdata", c.name+".yaml")
 			if *update {
 				if err := os.WriteFile(golden, got, 0o644); err != nil {
@@ -142,10 +171,11 @@ func TestHasWorkPod(t *testing.T) {
 		files + `{spec: {cli: {image: i}}}`:                                      false,
 		files + `{spec: {workspace: ReadOnly, cli: {image: i, ` + secret + `}}}`: false,
 		files + `{spec: {cli: {image: i, ` + secret + `}}}`:                      true,
+		files + `{spec: {cli: {image: i, runtimeClassName: runc}}}`:              true,
 		files + `{spare: true, spec: {mcp: {url: u}}}`:                           true,
 		`{spec: {a2a: {url: u}}}, {spec: {cli: {image: i}}}`:                     false,
 	} {
-		if got := HasWorkPod(parse[resolution.Resolution](t, "executors: ["+executors+"]")); got != want {
+		if got := HasWorkPod(parse[resolution.Resolution](t, "executors: ["+executors+"]"), unfenced); got != want {
 			t.Errorf("with %s, HasWorkPod = %t", executors, got)
 		}
 	}
@@ -164,8 +194,8 @@ func TestAgentsAreKeptFromModels(t *testing.T) {
 		model + `executors: [{spec: {workspace: ReadOnly, cli: {image: i}}}]`: true,
 	} {
 		r := parse[resolution.Resolution](t, "{"+text+"}")
-		if _, atWork := tools(r); HasWorkPod(r) != want || (len(atWork) == 1) != want {
-			t.Errorf("with %s, HasWorkPod = %t, with %d containers", text, HasWorkPod(r), len(atWork))
+		if _, atWork := tools(r, HasWorkPod(r, unfenced)); HasWorkPod(r, unfenced) != want || (len(atWork) == 1) != want {
+			t.Errorf("with %s, HasWorkPod = %t, with %d containers", text, HasWorkPod(r, unfenced), len(atWork))
 		}
 	}
 }
@@ -177,7 +207,7 @@ func TestAnyExecutorNamesGiveValidAndDistinctNames(t *testing.T) {
 		spec := v1alpha1.ExecutorSpec{CLI: &v1alpha1.CLIExecutor{Image: "example.com/git:2"}, Workspace: v1alpha1.WorkspaceReadOnly}
 		r.Executors = append(r.Executors, resolution.Executor{Name: name, Spec: spec})
 	}
-	job := Job(task, 2, r, settings)
+	job := Job(task, 2, r, unfenced)
 	if got := Attempt(job); got != 2 {
 		t.Errorf("Attempt = %d, want 2", got)
 	}

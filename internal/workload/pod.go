@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -30,6 +31,8 @@ const (
 	// filesDir is below the volume's root, which belongs to root: git trusts only a folder that its user owns.
 	filesDir = volumeDir + "/files"
 
+	doorFlag = "--door=$(POD_IP)"
+
 	user = 65532
 )
 
@@ -41,13 +44,15 @@ type pod struct {
 }
 
 // HasWorkPod reports whether the workspace's containers and the harness run in a pod of their own. They do when
-// there is something to protect from their code, which would otherwise share its network.
-func HasWorkPod(r *resolution.Resolution) bool {
+// they get a NetworkPolicy, which a runner could not work under; when there is something to protect from their code,
+// which would otherwise share its network; and when an Executor has a placement, which must not carry over.
+func HasWorkPod(r *resolution.Resolution, settings Settings) bool {
 	if !r.UsesWorkspace() && r.Harness() == nil {
 		return false
 	}
-	return len(r.Models) > 0 || slices.ContainsFunc(r.Executors, func(e resolution.Executor) bool {
-		return e.Spec.Server() != nil || len(e.Spec.Secrets()) > 0 && !e.Spec.UsesWorkspace()
+	return settings.Policies != PoliciesOff || len(r.Models) > 0 || slices.ContainsFunc(r.Executors, func(e resolution.Executor) bool {
+		_, options := e.Spec.Container()
+		return options.IsSet() || e.Spec.Server() != nil || len(e.Spec.Secrets()) > 0 && !e.Spec.UsesWorkspace()
 	})
 }
 
@@ -64,8 +69,8 @@ func executors(r *resolution.Resolution) []resolution.Executor {
 
 // tools returns the Executors that have a container in each pod. Spares come last, since the kubelet pulls
 // and starts one container after another.
-func tools(r *resolution.Resolution) (withRunner, atWork []resolution.Executor) {
-	all, apart := executors(r), HasWorkPod(r)
+func tools(r *resolution.Resolution, apart bool) (withRunner, atWork []resolution.Executor) {
+	all := executors(r)
 	slices.SortFunc(all, func(a, b resolution.Executor) int { return strings.Compare(a.Name, b.Name) })
 	for _, spare := range []bool{false, true} {
 		for _, e := range all {
@@ -84,12 +89,13 @@ func tools(r *resolution.Resolution) (withRunner, atWork []resolution.Executor) 
 // runnerPod holds nothing of one task.
 func runnerPod(r *resolution.Resolution, settings Settings, initContainer bool) corev1.PodSpec {
 	p := newPod(settings, runnerName, link.Audience, settings.Certificate, "--manager="+settings.Manager)
-	own, atWork := tools(r)
-	if HasWorkPod(r) {
+	apart := HasWorkPod(r, settings)
+	own, atWork := tools(r, apart)
+	if apart {
 		p.first().Env = append(p.first().Env, corev1.EnvVar{
 			Name: "POD_IP", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "status.podIP"}},
 		})
-		p.flag("--door=$(POD_IP)")
+		p.flag(doorFlag)
 	} else if r.UsesWorkspace() {
 		p.addWorkspace()
 	}
@@ -107,7 +113,13 @@ func runnerPod(r *resolution.Resolution, settings Settings, initContainer bool) 
 func workPod(r *resolution.Resolution, door link.Door, settings Settings, initContainer bool) corev1.PodSpec {
 	p := newPod(settings, workspaceName, link.WorkAudience, door.Certificate, "--runner="+door.Address.String(), "--files="+filesDir)
 	p.first().VolumeMounts = append(p.first().VolumeMounts, p.scratch(workspaceName, volumeDir))
-	_, atWork := tools(r)
+	if settings.Policies != PoliciesOff {
+		p.flag("--canary=" + netip.AddrPortFrom(door.Address.Addr(), door.Canary).String())
+	}
+	if settings.Policies == PoliciesRequired {
+		p.flag("--require-policy")
+	}
+	_, atWork := tools(r, HasWorkPod(r, settings))
 	return p.withTools(atWork, initContainer)
 }
 
@@ -147,6 +159,7 @@ func (p *pod) withTools(executors []resolution.Executor, initContainer bool) cor
 			install = append(install, "/cap")
 		}
 	}
+	p.place(executors)
 	if len(executors) > 0 {
 		p.installShim(install, initContainer)
 	}

@@ -82,6 +82,7 @@ var _ = Describe("A harness", func() {
 	It("holds no credential, and can call only what is granted", func() {
 		server, witness, gate := serveModel(v1alpha1.APIOpenAI, nil, scripted.Harness), newEndpoint(), newGate()
 		create(capability("cli.post"))
+		create(executor("cli", "workspace: ReadOnly", egressTo()))
 		// What it finds goes straight to the witness, since the record would mask a key.
 		task := start(shellAgent(`
 			{ env; cat /proc/[0-9]*/environ; find /remit /run /var /workspace -type f ! -path '/remit/bin/*' -print -exec cat {} ';'; } 2>&1 | tr '\0' '\n' >/tmp/found
@@ -91,7 +92,7 @@ var _ = Describe("A harness", func() {
 			PATH=/usr/local/bin cap cli.args
 			cap done '"looked"'`, "capabilities: [cli.args]", "plan: {agent: {container: {workspace: None}}}"))
 		gate.reached()
-		Expect(podIn(workload.RoleWork).Spec.Containers).To(HaveExactElements(HaveField("Name", "workspace"), HaveField("Name", "harness")))
+		Expect(podIn(workload.RoleWork).Spec.Containers).To(HaveExactElements(HaveField("Name", "workspace"), HaveField("Name", "cli"), HaveField("Name", "harness")))
 		gate.release()
 
 		Expect(finished(task)).To(And(HaveResult(`"looked"`), HaveField("Status.Restarts", BeZero())))
@@ -101,10 +102,7 @@ var _ = Describe("A harness", func() {
 		)))
 	})
 
-	DescribeTable("leaves nothing running for the checks, and hands back files", func(apart bool) {
-		if apart {
-			serveModel(v1alpha1.APIOpenAI, nil, scripted.Harness)
-		}
+	It("leaves nothing running for the checks, and hands back files", func() {
 		create(executor("shell", "{workspace: ReadOnly, cli: {image: 'localhost/busybox:dev'}}"))
 		create(capability("shell.probe", `bindings: [{name: b, executor: shell, cli: {command: [sh, -c, "wget -qO- http://127.0.0.1:8080/report.md || echo gone"]}}]`))
 		task := run(shellAgent(`
@@ -120,10 +118,7 @@ successCriteria: [{name: gone, check: {call: shell.probe}, expect: "check.starts
 		remit("record", task.Name, "--namespace", namespace, "--files", dir)
 		Expect(os.ReadFile(filepath.Join(dir, "said.txt"))).To(BeEquivalentTo("alive"))
 		Expect(os.ReadFile(filepath.Join(dir, "report.md"))).To(BeEquivalentTo("alive\n"))
-	},
-		Entry("in the runner's pod", false),
-		Entry("in a work pod", true),
-	)
+	})
 
 	It("is named when its image can't be pulled", func() {
 		task := start(shellAgent("true", "plan: {agent: {container: {image: 'localhost/absent:dev'}}}"))

@@ -14,7 +14,7 @@ import (
 func splitPods() {
 	GinkgoHelper()
 	create(&corev1.Secret{ObjectMeta: named("vault"), StringData: map[string]string{"password": "correct-horse"}})
-	create(executor("cli", "workspace: ReadWrite"))
+	create(executor("cli", "workspace: ReadWrite", egressTo()))
 	create(executor("vault", "cli: {env: [{name: PASSWORD, secretKeyRef: {name: vault, key: password}}]}"))
 }
 

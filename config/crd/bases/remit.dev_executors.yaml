@@ -354,6 +354,13 @@ spec:
                       type: object
                     maxItems: 16
                     type: array
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: NodeSelector has labels that the pod's node must
+                      have.
+                    maxProperties: 16
+                    type: object
                   resources:
                     description: |-
                       Resources replace the defaults one by one: requests of 10m CPU and 32Mi of memory, and
@@ -372,6 +379,50 @@ spec:
                           to the quantity that is reserved.
                         type: object
                     type: object
+                  runtimeClassName:
+                    description: RuntimeClassName names the pod's RuntimeClass, in
+                      place of the installation's default.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  tolerations:
+                    description: Tolerations are the taints that the pod's node may
+                      have.
+                    items:
+                      description: Toleration admits a pod to nodes with a taint.
+                      properties:
+                        effect:
+                          description: Effect is the taint's. The default is any.
+                          enum:
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
+                          type: string
+                        key:
+                          description: Key is the taint's.
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                        operator:
+                          description: Operator is Equal, the default, or Exists for
+                            any value.
+                          enum:
+                          - Equal
+                          - Exists
+                          type: string
+                        value:
+                          description: Value is the taint's.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - key
+                      type: object
+                      x-kubernetes-validations:
+                      - message: the operator Exists takes no value
+                        rule: '!has(self.value) || !has(self.operator) || self.operator
+                          == ''Equal'''
+                    maxItems: 16
+                    type: array
                 required:
                 - image
                 type: object
@@ -459,6 +510,51 @@ spec:
                 x-kubernetes-list-map-keys:
                 - name
                 x-kubernetes-list-type: map
+              egress:
+                description: |-
+                  Egress is what a container with the workspace may reach, and with it all else in the task's work pod,
+                  a harness included. The default is nothing.
+                items:
+                  description: Egress is one destination that a task's work pod may
+                    reach.
+                  properties:
+                    cidr:
+                      description: CIDR is a range of addresses outside the cluster,
+                        such as 192.0.2.0/24.
+                      maxLength: 64
+                      minLength: 1
+                      type: string
+                    namespace:
+                      description: Namespace holds the pods that may be reached. The
+                        default is the task's own.
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      type: string
+                    podLabels:
+                      additionalProperties:
+                        type: string
+                      description: PodLabels are labels that those pods all have.
+                        The default is every pod of the namespace.
+                      maxProperties: 16
+                      minProperties: 1
+                      type: object
+                    ports:
+                      description: 'Ports are the TCP ports: a pod''s own, not its
+                        Service''s. The default is every port and protocol.'
+                      items:
+                        format: int32
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                      maxItems: 32
+                      minItems: 1
+                      type: array
+                  type: object
+                  x-kubernetes-validations:
+                  - message: name either a cidr, or pods by namespace and podLabels
+                    rule: has(self.cidr) != (has(self.__namespace__) || has(self.podLabels))
+                maxItems: 32
+                type: array
               http:
                 description: HTTP sends requests to an API. It can also lend its credential
                   to a task's git workspace.
@@ -575,6 +671,13 @@ spec:
                       type: object
                     maxItems: 16
                     type: array
+                  nodeSelector:
+                    additionalProperties:
+                      type: string
+                    description: NodeSelector has labels that the pod's node must
+                      have.
+                    maxProperties: 16
+                    type: object
                   resources:
                     description: |-
                       Resources replace the defaults one by one: requests of 10m CPU and 32Mi of memory, and
@@ -593,6 +696,50 @@ spec:
                           to the quantity that is reserved.
                         type: object
                     type: object
+                  runtimeClassName:
+                    description: RuntimeClassName names the pod's RuntimeClass, in
+                      place of the installation's default.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                  tolerations:
+                    description: Tolerations are the taints that the pod's node may
+                      have.
+                    items:
+                      description: Toleration admits a pod to nodes with a taint.
+                      properties:
+                        effect:
+                          description: Effect is the taint's. The default is any.
+                          enum:
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
+                          type: string
+                        key:
+                          description: Key is the taint's.
+                          maxLength: 317
+                          minLength: 1
+                          type: string
+                        operator:
+                          description: Operator is Equal, the default, or Exists for
+                            any value.
+                          enum:
+                          - Equal
+                          - Exists
+                          type: string
+                        value:
+                          description: Value is the taint's.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - key
+                      type: object
+                      x-kubernetes-validations:
+                      - message: the operator Exists takes no value
+                        rule: '!has(self.value) || !has(self.operator) || self.operator
+                          == ''Equal'''
+                    maxItems: 16
+                    type: array
                   url:
                     description: URL is a remote server's endpoint.
                     maxLength: 2048
@@ -606,8 +753,22 @@ spec:
                   rule: 'has(self.image) ? has(self.command) && !has(self.caBundle)
                     && !has(self.headers) : !has(self.command) && !has(self.env) &&
                     !has(self.resources) && !has(self.imagePullSecrets)'
+                - message: runtimeClassName, nodeSelector and tolerations are for
+                    a sidecar; a remote server has no pod
+                  rule: has(self.image) || !has(self.runtimeClassName) && !has(self.nodeSelector)
+                    && !has(self.tolerations)
                 - message: exactly one of the fields in [image url] must be set
                   rule: (has(self.image)?1:0)+(has(self.url)?1:0) == 1
+              sharedFrom:
+                description: SharedFrom lists the other namespaces whose Capabilities
+                  may bind to this Executor, and so act with its credential.
+                items:
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  type: string
+                maxItems: 32
+                type: array
+                x-kubernetes-list-type: set
               workspace:
                 description: |-
                   Workspace is the container's access to the task's files, which are then its working directory.
@@ -627,6 +788,11 @@ spec:
               message: only a container can see the workspace
               rule: '!has(self.workspace) || self.workspace == ''None'' || has(self.cli)
                 || has(self.mcp) && has(self.mcp.image)'
+            - fieldPath: .egress
+              message: egress is for a container with the workspace; any other keeps
+                its network
+              rule: '!has(self.egress) || has(self.workspace) && self.workspace !=
+                ''None'''
             - message: exactly one of the fields in [cli mcp http a2a] must be set
               rule: (has(self.cli)?1:0)+(has(self.mcp)?1:0)+(has(self.http)?1:0)+(has(self.a2a)?1:0)
                 == 1

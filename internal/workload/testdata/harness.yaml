@@ -1,7 +1,7 @@
 metadata:
   annotations:
     remit.dev/awaits: 'harness:'
-    remit.dev/pod-digest: sha256:d45302ff4c569103c0f7dd21f4e31266bbc58096bb7a909d82197b12469624a1
+    remit.dev/pod-digest: sha256:4c2011020357d605b7e0277e9150e031159cfe4796725daa0681bb5823c61fc1
   labels:
     app.kubernetes.io/managed-by: remit
     remit.dev/attempt: "1"
@@ -86,9 +86,34 @@ spec:
 status: {}
 ---
 metadata:
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  ingress:
+  - from:
+    - podSelector:
+        matchLabels:
+          batch.kubernetes.io/job-name: audit-4a49acf8a6-1-work
+  podSelector:
+    matchLabels:
+      batch.kubernetes.io/job-name: audit-4a49acf8a6-1
+  policyTypes:
+  - Ingress
+---
+metadata:
   annotations:
     remit.dev/awaits: 'harness:'
-    remit.dev/pod-digest: sha256:d45302ff4c569103c0f7dd21f4e31266bbc58096bb7a909d82197b12469624a1
+    remit.dev/pod-digest: sha256:4c2011020357d605b7e0277e9150e031159cfe4796725daa0681bb5823c61fc1
   labels:
     app.kubernetes.io/managed-by: remit
     remit.dev/attempt: "1"
@@ -122,6 +147,7 @@ spec:
         - --token=/remit/token/token
         - --runner=10.0.0.7:40000
         - --files=/workspace/files
+        - --canary=10.0.0.7:40001
         - --tool=harness:=/remit/links/harness/socket
         env:
         - name: GOMEMLIMIT
@@ -236,3 +262,32 @@ spec:
       - emptyDir: {}
         name: shim
 status: {}
+---
+metadata:
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1-work
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  egress:
+  - ports:
+    - port: 40000
+      protocol: TCP
+    to:
+    - podSelector:
+        matchLabels:
+          batch.kubernetes.io/job-name: audit-4a49acf8a6-1
+  podSelector:
+    matchLabels:
+      batch.kubernetes.io/job-name: audit-4a49acf8a6-1-work
+  policyTypes:
+  - Ingress
+  - Egress

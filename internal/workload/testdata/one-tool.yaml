@@ -1,7 +1,7 @@
 metadata:
   annotations:
     remit.dev/awaits: git
-    remit.dev/pod-digest: sha256:86443cee1531532569a93cf17ec30f7be9f9fc7e62ca3ac17004e2f5117d9f7a
+    remit.dev/pod-digest: sha256:c797a2aac85da4f694346f8f3718dd31076da335ffd208f827d596b647da8766
   labels:
     app.kubernetes.io/managed-by: remit
     remit.dev/attempt: "1"
@@ -130,3 +130,23 @@ spec:
       - emptyDir: {}
         name: shim
 status: {}
+---
+metadata:
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  podSelector:
+    matchLabels:
+      batch.kubernetes.io/job-name: audit-4a49acf8a6-1
+  policyTypes:
+  - Ingress

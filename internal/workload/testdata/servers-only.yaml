@@ -1,7 +1,7 @@
 metadata:
   annotations:
     remit.dev/awaits: ""
-    remit.dev/pod-digest: sha256:82465a11aecde09d009d23fb1a122f2a18c293bad1f744da3fd155e29d550a5a
+    remit.dev/pod-digest: sha256:201187262f68212973a45fc1e0fb124747d04045c21c75d1df73db1b6f9a8338
   labels:
     app.kubernetes.io/managed-by: remit
     remit.dev/attempt: "1"
@@ -78,3 +78,23 @@ spec:
               audience: remit
               path: token
 status: {}
+---
+metadata:
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  podSelector:
+    matchLabels:
+      batch.kubernetes.io/job-name: audit-4a49acf8a6-1
+  policyTypes:
+  - Ingress

@@ -1,7 +1,7 @@
 metadata:
   annotations:
     remit.dev/awaits: deploy git
-    remit.dev/pod-digest: sha256:17760170a91c67fbb26d0b75f5567c97f5804f0dbc30a7550902587cfd734879
+    remit.dev/pod-digest: sha256:a191b75694fee318c9354dc7c2832886708b85e69b9f8f7340626ede6fce8660
   labels:
     app.kubernetes.io/managed-by: remit
     remit.dev/attempt: "1"
@@ -140,9 +140,34 @@ spec:
 status: {}
 ---
 metadata:
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  ingress:
+  - from:
+    - podSelector:
+        matchLabels:
+          batch.kubernetes.io/job-name: audit-4a49acf8a6-1-work
+  podSelector:
+    matchLabels:
+      batch.kubernetes.io/job-name: audit-4a49acf8a6-1
+  policyTypes:
+  - Ingress
+---
+metadata:
   annotations:
     remit.dev/awaits: deploy git
-    remit.dev/pod-digest: sha256:17760170a91c67fbb26d0b75f5567c97f5804f0dbc30a7550902587cfd734879
+    remit.dev/pod-digest: sha256:a191b75694fee318c9354dc7c2832886708b85e69b9f8f7340626ede6fce8660
   labels:
     app.kubernetes.io/managed-by: remit
     remit.dev/attempt: "1"
@@ -176,6 +201,7 @@ spec:
         - --token=/remit/token/token
         - --runner=10.0.0.7:40000
         - --files=/workspace/files
+        - --canary=10.0.0.7:40001
         - --tool=git=/remit/links/git/socket
         - --tool=backup=/remit/links/backup/socket
         env:
@@ -322,3 +348,32 @@ spec:
       - emptyDir: {}
         name: shim
 status: {}
+---
+metadata:
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1-work
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  egress:
+  - ports:
+    - port: 40000
+      protocol: TCP
+    to:
+    - podSelector:
+        matchLabels:
+          batch.kubernetes.io/job-name: audit-4a49acf8a6-1
+  podSelector:
+    matchLabels:
+      batch.kubernetes.io/job-name: audit-4a49acf8a6-1-work
+  policyTypes:
+  - Ingress
+  - Egress

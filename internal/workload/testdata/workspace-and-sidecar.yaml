@@ -1,7 +1,7 @@
 metadata:
   annotations:
     remit.dev/awaits: files.v2 git
-    remit.dev/pod-digest: sha256:e44c3fa8ebdd6b6aaaaf5048ebe115546f4f42db1920e5fd2ce422ef5162991f
+    remit.dev/pod-digest: sha256:048539935a80dc31349fdd2b8f8a80ac6440920ca5859c47f68171c364633686
   labels:
     app.kubernetes.io/managed-by: remit
     remit.dev/attempt: "1"

@@ -1,0 +1,72 @@
+package controllers
+
+import (
+	"cmp"
+	"context"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/workqueue"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/workload"
+)
+
+// +kubebuilder:rbac:groups=networking.k8s.io,resources=networkpolicies,verbs=get;create;delete
+
+// createFenced creates a Job, and first its policy if it has one.
+func (p *pass) createFenced(ctx context.Context, job *batchv1.Job, policy *networkingv1.NetworkPolicy) error {
+	if policy != nil {
+		if err := client.IgnoreAlreadyExists(p.Create(ctx, policy)); err != nil {
+			return err
+		}
+	}
+	return client.IgnoreAlreadyExists(p.Create(ctx, job))
+}
+
+// sweepPolicies deletes each policy once its attempt is over and its pod gone, since an enforcer slows with every
+// policy that is kept. One that is missed goes with its task.
+func sweepPolicies(mgr ctrl.Manager, policies workload.Policies) error {
+	if policies == workload.PoliciesOff {
+		return nil
+	}
+	// A policy has the name of its Job.
+	gone := handler.Funcs{DeleteFunc: func(_ context.Context, e event.DeleteEvent, queue workqueue.TypedRateLimitingInterface[ctrl.Request]) {
+		job := cmp.Or(e.Object.GetLabels()[batchv1.JobNameLabel], e.Object.GetName())
+		queue.Add(ctrl.Request{NamespacedName: client.ObjectKey{Namespace: e.Object.GetNamespace(), Name: job}})
+	}}
+	return ctrl.NewControllerManagedBy(mgr).Named("networkpolicy").Watches(&corev1.Pod{}, gone).Watches(&batchv1.Job{}, gone).
+		Complete(reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+			return ctrl.Result{}, client.IgnoreNotFound(sweepPolicy(ctx, mgr.GetClient(), mgr.GetAPIReader(), request.NamespacedName))
+		}))
+}
+
+func sweepPolicy(ctx context.Context, cached client.Client, live client.Reader, key client.ObjectKey) error {
+	pods := &corev1.PodList{}
+	if err := cached.List(ctx, pods, client.InNamespace(key.Namespace), client.MatchingLabels{batchv1.JobNameLabel: key.Name}); err != nil || len(pods.Items) > 0 {
+		return err
+	}
+	policy := &networkingv1.NetworkPolicy{}
+	if err := live.Get(ctx, key, policy); err != nil {
+		return err
+	}
+	owner, task := metav1.GetControllerOf(policy), &v1alpha1.AgentTask{}
+	if owner == nil {
+		return nil
+	}
+	if err := cached.Get(ctx, client.ObjectKey{Namespace: key.Namespace, Name: owner.Name}, task); err != nil || task.UID != owner.UID {
+		return err
+	}
+	// An attempt that is not over gets a Job of the same name again, whose pod needs this policy.
+	if !task.Status.Phase.Finished() && workload.Attempt(policy) >= task.Status.Attempt {
+		return nil
+	}
+	return cached.Delete(ctx, policy)
+}

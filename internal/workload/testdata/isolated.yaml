@@ -1,0 +1,412 @@
+metadata:
+  annotations:
+    remit.dev/awaits: deploy build test
+    remit.dev/pod-digest: sha256:fb367a6cfa180e64f9776ba924327bf4365fad95bf84cabdf2255bab49d2533e
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  activeDeadlineSeconds: 91800
+  backoffLimit: 0
+  podReplacementPolicy: Failed
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: runner
+        remit.dev/task: audit
+      labels:
+        app.kubernetes.io/managed-by: remit
+        remit.dev/role: runner
+        remit.dev/task-uid: uid-1
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /runner
+        - --token=/remit/token/token
+        - --manager=remit-link.remit-system.svc:9443
+        - --door=$(POD_IP)
+        - --work-tool=build
+        - --work-tool=test
+        - --tool=deploy=/remit/links/deploy/socket
+        env:
+        - name: GOMEMLIMIT
+          value: "939524096"
+        - name: REMIT_CERTIFICATE
+          value: CERTIFICATE
+        - name: POD_IP
+          valueFrom:
+            fieldRef:
+              fieldPath: status.podIP
+        image: example.com/remit:1
+        lifecycle:
+          postStart:
+            exec:
+              command:
+              - /shim
+              - install
+              - /remit/bin
+        name: runner
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/token
+          name: token
+          readOnly: true
+        - mountPath: /remit/links/deploy
+          name: link-deploy
+        - mountPath: /remit/bin
+          name: shim
+      - command:
+        - /remit/bin/shim
+        - serve
+        - /remit/link/socket
+        - .
+        env:
+        - name: HOME
+          value: /tmp
+        image: example.com/deploy:1
+        name: deploy
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/bin
+          name: shim
+          readOnly: true
+        - mountPath: /tmp
+          name: tmp-deploy
+        - mountPath: /remit/link
+          name: link-deploy
+      enableServiceLinks: false
+      restartPolicy: Never
+      runtimeClassName: gvisor
+      securityContext:
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 5
+      volumes:
+      - name: token
+        projected:
+          sources:
+          - serviceAccountToken:
+              audience: remit
+              path: token
+      - emptyDir: {}
+        name: tmp-deploy
+      - emptyDir: {}
+        name: link-deploy
+      - emptyDir: {}
+        name: shim
+status: {}
+---
+metadata:
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  ingress:
+  - from:
+    - podSelector:
+        matchLabels:
+          batch.kubernetes.io/job-name: audit-4a49acf8a6-1-work
+  podSelector:
+    matchLabels:
+      batch.kubernetes.io/job-name: audit-4a49acf8a6-1
+  policyTypes:
+  - Ingress
+---
+metadata:
+  annotations:
+    remit.dev/awaits: deploy build test
+    remit.dev/pod-digest: sha256:fb367a6cfa180e64f9776ba924327bf4365fad95bf84cabdf2255bab49d2533e
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1-work
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  activeDeadlineSeconds: 91800
+  backoffLimit: 0
+  podReplacementPolicy: Failed
+  template:
+    metadata:
+      annotations:
+        kubectl.kubernetes.io/default-container: workspace
+        remit.dev/task: audit
+      labels:
+        app.kubernetes.io/managed-by: remit
+        remit.dev/role: work
+        remit.dev/task-uid: uid-1
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - command:
+        - /runner
+        - --token=/remit/token/token
+        - --runner=10.0.0.7:40000
+        - --files=/workspace/files
+        - --canary=10.0.0.7:40001
+        - --require-policy
+        - --tool=build=/remit/links/build/socket
+        - --tool=test=/remit/links/test/socket
+        env:
+        - name: GOMEMLIMIT
+          value: "939524096"
+        - name: REMIT_CERTIFICATE
+          value: RUNNER CERTIFICATE
+        image: example.com/remit:1
+        lifecycle:
+          postStart:
+            exec:
+              command:
+              - /shim
+              - install
+              - /remit/bin
+        name: workspace
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/token
+          name: token
+          readOnly: true
+        - mountPath: /workspace
+          name: workspace
+        - mountPath: /remit/links/build
+          name: link-build
+        - mountPath: /remit/links/test
+          name: link-test
+        - mountPath: /remit/bin
+          name: shim
+      - command:
+        - /remit/bin/shim
+        - serve
+        - /remit/link/socket
+        - /workspace/files
+        env:
+        - name: HOME
+          value: /tmp
+        image: example.com/build:1
+        name: build
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/bin
+          name: shim
+          readOnly: true
+        - mountPath: /tmp
+          name: tmp-build
+        - mountPath: /workspace
+          name: workspace
+        - mountPath: /remit/link
+          name: link-build
+      - command:
+        - /remit/bin/shim
+        - serve
+        - /remit/link/socket
+        - /workspace/files
+        env:
+        - name: HOME
+          value: /tmp
+        image: example.com/test:1
+        name: test
+        resources:
+          limits:
+            cpu: "2"
+            ephemeral-storage: 4Gi
+            memory: 1Gi
+          requests:
+            cpu: 10m
+            ephemeral-storage: 16Mi
+            memory: 32Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /remit/bin
+          name: shim
+          readOnly: true
+        - mountPath: /tmp
+          name: tmp-test
+        - mountPath: /workspace
+          name: workspace
+          readOnly: true
+        - mountPath: /remit/link
+          name: link-test
+      enableServiceLinks: false
+      nodeSelector:
+        disk: ssd
+        pool: sandbox
+      restartPolicy: Never
+      runtimeClassName: kata
+      securityContext:
+        runAsGroup: 65532
+        runAsNonRoot: true
+        runAsUser: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      terminationGracePeriodSeconds: 5
+      tolerations:
+      - key: sandbox
+        operator: Exists
+      volumes:
+      - name: token
+        projected:
+          sources:
+          - serviceAccountToken:
+              audience: remit-work
+              path: token
+      - emptyDir: {}
+        name: workspace
+      - emptyDir: {}
+        name: tmp-build
+      - emptyDir: {}
+        name: link-build
+      - emptyDir: {}
+        name: tmp-test
+      - emptyDir: {}
+        name: link-test
+      - emptyDir: {}
+        name: shim
+status: {}
+---
+metadata:
+  labels:
+    app.kubernetes.io/managed-by: remit
+    remit.dev/attempt: "1"
+    remit.dev/task-uid: uid-1
+  name: audit-4a49acf8a6-1-work
+  namespace: shop
+  ownerReferences:
+  - apiVersion: remit.dev/v1alpha1
+    controller: true
+    kind: AgentTask
+    name: audit
+    uid: uid-1
+spec:
+  egress:
+  - ports:
+    - port: 40000
+      protocol: TCP
+    to:
+    - podSelector:
+        matchLabels:
+          batch.kubernetes.io/job-name: audit-4a49acf8a6-1
+  - ports:
+    - port: 443
+      protocol: TCP
+    to:
+    - ipBlock:
+        cidr: 192.0.2.0/24
+  - to:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: mirrors
+      podSelector:
+        matchLabels:
+          app: proxy
+  - ports:
+    - port: 5432
+      protocol: TCP
+    to:
+    - podSelector:
+        matchLabels:
+          app: database
+  - ports:
+    - port: 53
+      protocol: UDP
+    - port: 53
+      protocol: TCP
+  podSelector:
+    matchLabels:
+      batch.kubernetes.io/job-name: audit-4a49acf8a6-1-work
+  policyTypes:
+  - Ingress
+  - Egress
