@@ -3,6 +3,7 @@ package controllers
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 
@@ -42,10 +43,12 @@ func (r *CapabilityReconciler) setup(ctx context.Context, mgr ctrl.Manager) erro
 	byUses := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Capability{}, byUse, func(capability *v1alpha1.Capability) (names []string) {
 		for _, binding := range capability.Spec.Bindings {
 			if binding.Code != nil {
-				names = append(names, binding.Code.Uses...)
+				for _, used := range binding.Code.Uses {
+					names = append(names, strings.TrimPrefix(used, capability.Namespace+"/"))
+				}
 			}
 		}
-		return names
+		return append(names, sharedKeys(names)...)
 	})
 	if err := errors.Join(byExecutors, byUses); err != nil {
 		return err

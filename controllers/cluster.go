@@ -41,7 +41,8 @@ type cluster struct {
 	deleted broadcast.Signal
 	health  health.Tracker
 	// These ask for an object to be reconciled when something other than a watch has news of it.
-	executors, models, capabilities bell
+	executors, models, capabilities, contracts, knowledge bell
+	rights                                                rights
 }
 
 // settle writes an object's status if it has changed, and adds an Event if it has newly gone wrong. It
@@ -68,6 +69,7 @@ func (c *cluster) settle(ctx context.Context, before, after client.Object, was, 
 // routine are the reasons for not being Ready that are nobody's fault.
 var routine = map[v1alpha1.Reason]bool{
 	v1alpha1.ReasonIntake: true, v1alpha1.ReasonStarting: true, v1alpha1.ReasonRunning: true, v1alpha1.ReasonValidating: true, v1alpha1.ReasonCancelled: true,
+	v1alpha1.ReasonAwaitingApproval: true, v1alpha1.ReasonPending: true, v1alpha1.ReasonWithdrawn: true,
 }
 
 func (c *cluster) warn(object client.Object, reason v1alpha1.Reason, message string) {

@@ -14,6 +14,7 @@ import (
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/status"
 )
 
 // showMeasured is how long counts and latencies wait to be written, so that a busy Capability's status
@@ -22,6 +23,13 @@ const showMeasured = 5 * time.Second
 
 // observed takes a runner's observation into the health of what it used.
 func (c *cluster) observed(namespace string, r *resolution.Resolution, o *record.Observation) {
+	if len(o.Faults) > 0 && r.MetadataOnly() {
+		o = new(*o)
+		o.Faults = slices.Clone(o.Faults)
+		for i := range o.Faults {
+			o.Faults[i].Message = status.Withheld
+		}
+	}
 	change := c.health.Observe(namespace, r, o, time.Now())
 	for _, name := range change.Executors {
 		c.executors.ring(requestFor(namespace, name), 0)
@@ -30,13 +38,18 @@ func (c *cluster) observed(namespace string, r *resolution.Resolution, o *record
 	if change.Drift {
 		within = 0
 	}
-	if o.Binding != "" {
+	// What one tenant measures of a shared Capability is in no status.
+	if called := r.Capability(o.Capability); called != nil && called.Namespace == "" && o.Binding != "" {
 		c.capabilities.ring(requestFor(namespace, o.Capability), within)
 	}
 }
 
 // turned takes a turn into the health of its Model.
 func (c *cluster) turned(namespace string, r *resolution.Resolution, turn *record.Turn) {
+	if turn.Fault != "" && r.MetadataOnly() {
+		turn = new(*turn)
+		turn.Fault = status.Withheld
+	}
 	if c.health.Turn(namespace, r, turn, time.Now()) {
 		c.models.ring(requestFor(namespace, turn.Model), 0)
 	}

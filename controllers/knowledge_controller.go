@@ -19,12 +19,12 @@ type KnowledgeReconciler struct{ *cluster }
 
 func (r *KnowledgeReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
 	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.Knowledge{}, byNeed, func(knowledge *v1alpha1.Knowledge) []string {
-		return needs(&knowledge.Status, &knowledge.Spec.KnowledgeNames, knowledge.Spec.Capabilities)
+		return needs(knowledge.Namespace, &knowledge.Status, &knowledge.Spec.KnowledgeNames, knowledge.Spec.Capabilities)
 	})
 	if err != nil {
 		return err
 	}
-	return r.following(mgr, &v1alpha1.Knowledge{}, &v1alpha1.KnowledgeList{}).Complete(r)
+	return r.following(mgr, &v1alpha1.Knowledge{}, &v1alpha1.KnowledgeList{}).WatchesRawSource(&r.knowledge).Complete(r)
 }
 
 // Reconcile implements reconcile.Reconciler.

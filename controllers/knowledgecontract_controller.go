@@ -23,7 +23,7 @@ type KnowledgeContractReconciler struct{ *cluster }
 func (r *KnowledgeContractReconciler) setup(ctx context.Context, mgr ctrl.Manager) error {
 	err := index(ctx, mgr.GetFieldIndexer(), &v1alpha1.KnowledgeContract{}, byNeed, func(contract *v1alpha1.KnowledgeContract) []string {
 		spec := &contract.Spec
-		keys := needs(&contract.Status, &spec.KnowledgeNames, spec.Capabilities)
+		keys := needs(contract.Namespace, &contract.Status, &spec.KnowledgeNames, spec.Capabilities)
 		// Any Knowledge may bring a review.
 		reviewed := len(namesIn(&spec.KnowledgeNames)) > 0 || slices.ContainsFunc(spec.SuccessCriteria, func(c v1alpha1.Criterion) bool { return c.Review != "" })
 		if reviewed || spec.Plan.Kind() == "" || spec.Plan.Agent != nil {
@@ -34,7 +34,7 @@ func (r *KnowledgeContractReconciler) setup(ctx context.Context, mgr ctrl.Manage
 	if err != nil {
 		return err
 	}
-	return r.following(mgr, &v1alpha1.KnowledgeContract{}, &v1alpha1.KnowledgeContractList{}).
+	return r.following(mgr, &v1alpha1.KnowledgeContract{}, &v1alpha1.KnowledgeContractList{}).WatchesRawSource(&r.contracts).
 		Watches(&v1alpha1.Model{}, handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, model client.Object) []ctrl.Request {
 			return r.indexed(ctx, &v1alpha1.KnowledgeContractList{}, model.GetNamespace(), byNeed, anyModel)
 		})).Complete(r)

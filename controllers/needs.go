@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -30,17 +31,17 @@ const (
 )
 
 // needs returns the keys of a contract or a Knowledge.
-func needs(health *v1alpha1.Health, knowledge *v1alpha1.KnowledgeNames, capabilities []string) (keys []string) {
+func needs(namespace string, health *v1alpha1.Health, knowledge *v1alpha1.KnowledgeNames, capabilities []string) (keys []string) {
 	if !meta.IsStatusConditionTrue(health.Conditions, v1alpha1.ConditionReady) {
 		keys = append(keys, anything)
 	}
 	for _, name := range namesIn(knowledge) {
-		keys = append(keys, aKnowledge+name)
+		keys = append(keys, aKnowledge+strings.TrimPrefix(name, namespace+"/"))
 	}
 	for _, name := range capabilities {
-		keys = append(keys, aCapability+name)
+		keys = append(keys, aCapability+strings.TrimPrefix(name, namespace+"/"))
 	}
-	return keys
+	return append(keys, sharedKeys(keys)...)
 }
 
 func namesIn(knowledge *v1alpha1.KnowledgeNames) []string {

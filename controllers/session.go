@@ -37,6 +37,7 @@ type session struct {
 	start      record.Start
 	namespace  string
 	resolution *resolution.Resolution
+	requester  *v1alpha1.Requester
 	// awaited are the Executors whose containers are up once the runner is ready.
 	awaited []string
 	// sent are the credentials that the runner has.
@@ -63,6 +64,9 @@ func (s *sessions) serve(token string, stream link.Stream) error {
 	if err != nil {
 		return err
 	}
+	if first.Token != nil {
+		return session.lend(ctx, first.Token)
+	}
 	if first.Vouch != "" {
 		return session.vouch(ctx, first.Vouch)
 	}
@@ -72,6 +76,7 @@ func (s *sessions) serve(token string, stream link.Stream) error {
 		return err
 	}
 	session.resolution, assignment.ClusterCA = assignment.Header.Resolution, s.clusterCA
+	session.requester = assignment.Header.Task.Requester
 	if first.Resume {
 		return session.converse(ctx, nil)
 	}
@@ -113,8 +118,8 @@ func (s *session) converse(ctx context.Context, assignment *link.Assignment) err
 			return err
 		}
 		err = s.stream.Send(&link.Down{
-			Assignment: assignment, Stored: progress.Stored, Cancel: progress.Cancelled,
-			Secrets: secrets, Withdrawn: s.withdrawn(ctx),
+			Assignment: assignment, Stored: progress.Stored, Cancel: progress.Cancelled, Decisions: progress.Decisions,
+			Secrets: secrets, Withdrawn: s.withdrawn(ctx), Shares: s.shares(ctx),
 		})
 		if err != nil || progress.Over {
 			return errors.Join(err, fmt.Errorf("%w: its task has ended", link.ErrDismissed))
@@ -137,6 +142,7 @@ func (s *session) converse(ctx context.Context, assignment *link.Assignment) err
 // take away what the runner has from the last, so that is an error, and the runner dials again.
 func (s *session) changedSecrets(ctx context.Context) (secret.Values, error) {
 	values := s.accountTokens(ctx)
+	s.addSubject(values)
 	for _, ref := range s.resolution.Secrets() {
 		if v, err := s.secrets.Get(s.namespace, ref); err == nil {
 			values[ref.String()] = v
@@ -165,7 +171,7 @@ func (s *session) doubt(err error) {
 func (s *session) withdrawn(ctx context.Context) (grants []link.Grant) {
 	catalogue := s.catalogue(ctx, s.namespace)
 	for i := range s.resolution.Capabilities {
-		if name := s.resolution.Capabilities[i].Name; !catalogue.has(name, &v1alpha1.Capability{}) {
+		if name := s.resolution.Capabilities[i].Name; s.resolution.Capabilities[i].Namespace == "" && !catalogue.has(name, &v1alpha1.Capability{}) {
 			grants = append(grants, link.Grant{Kind: link.KindCapability, Name: name})
 		}
 	}
@@ -179,5 +185,5 @@ func (s *session) withdrawn(ctx context.Context) (grants []link.Grant) {
 			grants = append(grants, link.Grant{Kind: link.KindModel, Name: name})
 		}
 	}
-	return grants
+	return append(grants, s.disconnected(ctx)...)
 }

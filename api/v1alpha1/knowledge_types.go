@@ -19,7 +19,7 @@ const (
 	KnowledgeBlueprint KnowledgeType = "Blueprint"
 )
 
-// KnowledgeNames name Knowledge objects.
+// KnowledgeNames name Knowledge objects, as NAME, or as NAMESPACE/NAME for shared ones.
 type KnowledgeNames struct {
 	// Role names Knowledge of the type Role.
 	// +kubebuilder:validation:MaxLength=253

@@ -31,7 +31,8 @@ type KnowledgeContractSpec struct {
 	// +optional
 	Output *apiextensionsv1.JSON `json:"output,omitempty"`
 
-	// Capabilities name the only Capabilities that the work may call.
+	// Capabilities name the only Capabilities that the work may call. One of another namespace is NAMESPACE/NAME
+	// here, and NAME inside the task.
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=512
 	// +kubebuilder:validation:items:MaxLength=253

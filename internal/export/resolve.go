@@ -49,7 +49,7 @@ func resolve(files *local.Files, options Options) (*resolution.Resolution, error
 	}
 
 	for _, c := range r.Capabilities {
-		if whole := catalogue.Capability(c.Name); len(c.Spec.Bindings) < len(whole.Spec.Bindings) {
+		if whole, err := resolver.FindCapability(catalogue, c.Reference()); err == nil && len(c.Spec.Bindings) < len(whole.Spec.Bindings) {
 			states, _ := resolver.Capability(whole, catalogue)
 			options.Note(fmt.Sprintf("capability %q: %s", c.Name, resolver.Describe(states)))
 		}
@@ -58,7 +58,7 @@ func resolve(files *local.Files, options Options) (*resolution.Resolution, error
 	for i := range r.Executors {
 		r.Executors[i].Spare = true
 	}
-	return r, nil
+	return r, exportable(r.Constraints())
 }
 
 // usable returns the Capabilities that have a binding which works off a cluster.
@@ -73,8 +73,7 @@ func usable(catalogue offCluster, note func(string)) (names []string) {
 	return names
 }
 
-// limitsOf returns the part of a contract that bounds calls. A constraint may read only the call: with an
-// empty task and no earlier calls, one that reads more could quietly allow what it was written to deny.
+// limitsOf returns the part of a contract that bounds calls.
 func limitsOf(catalogue offCluster, name string) (limits v1alpha1.KnowledgeContractSpec, err error) {
 	contract := catalogue.Contract(name)
 	if contract == nil {
@@ -85,15 +84,24 @@ func limitsOf(catalogue offCluster, name string) (limits v1alpha1.KnowledgeContr
 		return limits, fmt.Errorf("contract %q: %s", name, problems)
 	}
 	spec := &composed.Contract
-	for _, constraint := range spec.Constraints {
-		for _, ref := range expr.RefsOf(constraint.Deny) {
-			if ref.Variable != expr.Call {
-				return limits, fmt.Errorf("contract %q: constraint %q reads %s, but an exported CLI has no task and remembers no earlier call; "+
-					"export a contract whose constraints read only `call`", name, constraint.Name, ref.Variable)
-			}
-		}
+	if err := exportable(spec.Constraints); err != nil {
+		return limits, fmt.Errorf("contract %q: %w", name, err)
 	}
 	limits = v1alpha1.KnowledgeContractSpec{Task: spec.Task, Capabilities: spec.Capabilities, Constraints: spec.Constraints, Prefer: spec.Prefer}
 	limits.Budget.Calls = spec.Budget.Calls
 	return limits, nil
+}
+
+// exportable lets a constraint read only the call: with an empty task and no earlier calls, one that reads more
+// could quietly allow what it was written to deny.
+func exportable(constraints []v1alpha1.Constraint) error {
+	for _, constraint := range constraints {
+		for _, ref := range slices.Concat(expr.RefsOf(constraint.Deny), expr.RefsOf(constraint.When)) {
+			if ref.Variable != expr.Call {
+				return fmt.Errorf("constraint %q reads %s, but an exported CLI has no task and remembers no earlier call; "+
+					"export a contract whose constraints read only `call`", constraint.Name, ref.Variable)
+			}
+		}
+	}
+	return nil
 }

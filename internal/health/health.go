@@ -75,7 +75,7 @@ func (t *Tracker) Observe(namespace string, r *resolution.Resolution, o *record.
 		if e := r.Executor(binding.Executor); e != nil {
 			spec = &e.Spec
 		}
-		key, of := types.NamespacedName{Namespace: namespace, Name: capability.Name}, digest(binding, spec)
+		key, of := types.NamespacedName{Namespace: namespace, Name: capability.Reference()}, digest(binding, spec)
 		m := t.capabilities[key][binding.Name]
 		if m.Of != of {
 			m = v1alpha1.Measured{Of: of}

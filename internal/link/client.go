@@ -3,6 +3,7 @@ package link
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -32,7 +33,9 @@ type Client struct {
 	heard      time.Time
 	changed    broadcast.Signal
 	assignment *Assignment
+	decisions  []record.Decision
 	withdrawn  map[Grant]bool
+	revoked    map[string]string
 	// unstored follow the stored entries. Someone waits until wanted are stored.
 	stored, wanted int
 	unstored       []json.RawMessage
@@ -42,7 +45,7 @@ type Client struct {
 
 // NewClient returns a client that keeps secrets current, and calls cancel if the task is cancelled.
 func NewClient(secrets *secret.Store, cancel func()) *Client {
-	return &Client{secrets: secrets, cancel: cancel, news: make(chan struct{}, 1), withdrawn: map[Grant]bool{}}
+	return &Client{secrets: secrets, cancel: cancel, news: make(chan struct{}, 1), withdrawn: map[Grant]bool{}, revoked: map[string]string{}}
 }
 
 // Assignment waits for the runner's task.
@@ -87,10 +90,13 @@ func (c *Client) Permit(ctx context.Context, capability, executor string) (refus
 		server = Grant{KindModel, model}
 	}
 	err := c.await(ctx, func() bool {
-		for _, grant := range []Grant{server, {KindCapability, capability}} {
+		for _, grant := range []Grant{server, {KindPerson, executor}, {KindCapability, capability}} {
 			if c.withdrawn[grant] {
 				refusal = record.Failf(v1alpha1.ReasonDenied, "%s %q was deleted while the task ran", grant.Kind, grant.Name)
 			}
+		}
+		if why, revoked := c.revoked[capability]; revoked {
+			refusal = record.Failf(v1alpha1.ReasonDenied, "%s", why)
 		}
 		return refusal != nil || time.Since(c.heard) < Lease
 	})
@@ -148,6 +154,7 @@ func (c *Client) receive(down *Down) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.decisions = down.Decisions
 	if down.Assignment != nil {
 		c.assignment = down.Assignment
 	}
@@ -157,6 +164,7 @@ func (c *Client) receive(down *Down) {
 	if n := min(down.Stored-c.stored, len(c.unstored)); n > 0 {
 		c.stored, c.unstored = c.stored+n, slices.Delete(c.unstored, 0, n)
 	}
-	c.heard = time.Now()
+	maps.Copy(c.revoked, down.Shares.Revoked)
+	c.heard = time.Now().Add(-down.Shares.Age)
 	c.changed.Announce()
 }

@@ -60,14 +60,14 @@ func (f *Files) checkCapability(capability *v1alpha1.Capability) resolver.Proble
 	for i, state := range states {
 		name := capability.Spec.Bindings[i].Executor
 		executor := f.executors[capability.Namespace][name]
-		if state.Ready || executor != nil && len(resolver.Executor(executor)) > 0 {
+		if state.Ready || executor != nil && len(resolver.Executor(executor)) > 0 || f.readyForTenant(capability, i) {
 			continue
 		}
 		problem := resolver.Problem{
 			Reason: v1alpha1.ReasonNoReadyBinding, Field: fmt.Sprintf("spec.bindings[%d].executor", i), Message: state.Message, Needs: name,
 		}
 		if code := capability.Spec.Bindings[i].Code; code != nil {
-			if slices.ContainsFunc(code.Uses, func(used string) bool { return f.Rejected("Capability", capability.Namespace, used) }) {
+			if slices.ContainsFunc(code.Uses, func(used string) bool { return f.rejected("Capability", capability.Namespace, used) }) {
 				continue
 			}
 			problem.Reason, problem.Field = v1alpha1.ReasonCapabilityNotFound, fmt.Sprintf("spec.bindings[%d].code.uses", i)
@@ -84,12 +84,16 @@ func (f *Files) missing(namespace string, p resolver.Problem) bool {
 	case v1alpha1.ReasonNoReadyBinding, v1alpha1.ReasonExecutorNotReady:
 		return p.Needs != "" && !f.Rejected("Executor", namespace, p.Needs)
 	case v1alpha1.ReasonCapabilityNotFound:
-		return p.Field != "spec.contractRef.name" && !f.Rejected("Capability", namespace, p.Needs)
+		return p.Field != "spec.contractRef.name" && !f.rejected("Capability", namespace, p.Needs)
+	case v1alpha1.ReasonCapabilityNotReady:
+		// What a tenant lacks for a shared Capability is no fault of that Capability.
+		owner, _ := v1alpha1.SplitName(p.Needs)
+		return owner != ""
 	case v1alpha1.ReasonModelNotFound:
 		// Models are often kept apart from contracts, so only one that is named must be here.
 		return p.Needs != "" && p.Field != "spec.contractRef.name" && !f.Rejected("Model", namespace, p.Needs)
 	case v1alpha1.ReasonKnowledgeNotFound:
-		return p.Field != "spec.contractRef.name" && !f.Rejected("Knowledge", namespace, p.Needs)
+		return p.Field != "spec.contractRef.name" && !f.rejected("Knowledge", namespace, p.Needs)
 	case v1alpha1.ReasonContractNotFound:
 		return p.Needs != "" && !f.Rejected("KnowledgeContract", namespace, p.Needs)
 	default:

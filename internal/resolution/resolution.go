@@ -38,6 +38,16 @@ type Capability struct {
 	Name   string                  `json:"name"`
 	Spec   v1alpha1.CapabilitySpec `json:"spec"`
 	Reason string                  `json:"reason"`
+	// Namespace is where a shared one comes from. It is empty for one of the task's own namespace.
+	Namespace string `json:"namespace,omitempty"`
+}
+
+// Reference returns the name by which a contract grants the capability.
+func (c *Capability) Reference() string {
+	if c.Namespace == "" {
+		return c.Name
+	}
+	return c.Namespace + "/" + c.Name
 }
 
 // Executor is an Executor that some binding of the run uses.
@@ -56,6 +66,8 @@ type Knowledge struct {
 	WhenToUse   string                 `json:"whenToUse,omitempty"`
 	Content     string                 `json:"content,omitempty"`
 	Files       map[string]string      `json:"files,omitempty"`
+	// Namespace is where shared Knowledge comes from.
+	Namespace string `json:"namespace,omitempty"`
 }
 
 // Task is what one task adds to a Resolution.

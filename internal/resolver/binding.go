@@ -60,8 +60,11 @@ func (s *assessor) assess(capability *v1alpha1.Capability) *assessment {
 		var err error
 		if binding.Code != nil {
 			err = s.code(capability, binding.Code)
-		} else {
-			executor, err = s.executor(binding)
+		} else if executor, err = s.executor(binding); err == nil {
+			err = Admits(executor, capability.Name)
+		}
+		if err == nil {
+			err = s.standsIn(capability, binding)
 		}
 		state := v1alpha1.BindingStatus{Name: binding.Name}
 		if a.usable = append(a.usable, err == nil); err == nil {
@@ -111,11 +114,11 @@ func (s *assessor) failing(executor *v1alpha1.Executor, measured *v1alpha1.Measu
 
 // code keeps a script from doing, through what it uses, more than its Capability declares.
 func (s *assessor) code(owner *v1alpha1.Capability, code *v1alpha1.CodeBinding) error {
-	for _, name := range code.Uses {
-		used := s.Capability(name)
+	for _, name := range references(s, owner.Name, code.Uses) {
+		used, err := FindCapability(s, name)
 		switch {
-		case used == nil:
-			return fmt.Errorf("capability %q not found%s", name, suggest.Hint(name, s.CapabilityNames()))
+		case err != nil:
+			return fmt.Errorf("capability %q %w", name, err)
 		case slices.Index(effects, string(used.Spec.Effect)) > slices.Index(effects, string(owner.Spec.Effect)):
 			return fmt.Errorf("capability %q has the effect %s, so this one can't be a %s", name, used.Spec.Effect, owner.Spec.Effect)
 		case s.depth(name) >= MaxCodeDepth:
@@ -136,11 +139,11 @@ func (s *assessor) depth(name string) int {
 	const endless = math.MaxInt32
 	s.depths[name] = endless
 	depth := 0
-	if capability := s.Capability(name); capability != nil {
+	if capability, err := FindCapability(s, name); err == nil {
 		for _, binding := range capability.Spec.Bindings {
 			if binding.Code != nil {
 				depth = max(depth, 1)
-				for _, used := range binding.Code.Uses {
+				for _, used := range references(s, name, binding.Code.Uses) {
 					depth = max(depth, min(s.depth(used), endless-1)+1)
 				}
 			}

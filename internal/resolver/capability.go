@@ -42,6 +42,7 @@ func checkCapability(spec *v1alpha1.CapabilitySpec) (problems Problems) {
 			problems.check(path.Child("examples").Index(i).Child("with"), err)
 		}
 	}
+	checkOwnConstraints(spec.Constraints, input, &problems)
 	s := newScope(&problems, input)
 	for i := range spec.Bindings {
 		checkBinding(&spec.Bindings[i], spec.Effect, path.Child("bindings").Index(i), s)
@@ -63,7 +64,7 @@ func checkBinding(binding *v1alpha1.Binding, effect v1alpha1.Effect, path *field
 			s.problems.invalid(path.Child("pin"), "pins nothing without a skill")
 		}
 	case binding.Code != nil:
-		s.problems.check(path.Child("script"), script.Check(binding.Code.Script, binding.Code.Uses))
+		s.problems.check(path.Child("script"), script.Check(binding.Code.Script, bareNames(binding.Code.Uses)))
 	case binding.CLI != nil:
 		checkCommand(binding.CLI, path, s)
 		for _, name := range slices.Sorted(maps.Keys(binding.CLI.Env)) {

@@ -40,11 +40,7 @@ func checkContract(spec *v1alpha1.KnowledgeContractSpec, path *field.Path, catal
 
 	s := newScope(&c.problems, input)
 	s.more = c.names
-	for i, constraint := range spec.Constraints {
-		if constraint.Deny != "" {
-			s.with(expr.Call, expr.Observations).condition(constraint.Deny, path.Child("constraints").Index(i).Child("deny"))
-		}
-	}
+	checkConstraints(spec.Constraints, path.Child("constraints"), s)
 	c.plan(path.Child("plan"), s)
 	if result, ok := value.Of(spec.Plan.Result).(map[string]any); ok {
 		s = s.withFields(expr.Result, slices.Collect(maps.Keys(result)))
@@ -120,7 +116,9 @@ func (c *contractCheck) call(call *v1alpha1.Call, path *field.Path, s scope) *v1
 	capability := c.catalogue.Capability(call.Call)
 	if !slices.Contains(c.spec.Capabilities, call.Call) {
 		hint := suggest.Hint(call.Call, c.spec.Capabilities)
-		if hint == "" || capability != nil {
+		if strings.Contains(call.Call, "/") {
+			hint = fmt.Sprintf("; inside a task it has its bare name, %q", bare(call.Call))
+		} else if hint == "" || capability != nil {
 			hint = "; add it to the contract's capabilities"
 		}
 		c.problems.invalid(path.Child("call"), "capability %q is not granted%s", call.Call, hint)
@@ -232,7 +230,7 @@ func DescribeContract(spec *v1alpha1.KnowledgeContractSpec) string {
 	text := status.Count(len(spec.Capabilities), "capability", "capabilities") + " bound"
 	var advice []string
 	for _, constraint := range spec.Constraints {
-		if constraint.Deny == "" {
+		if constraint.Advice() {
 			advice = append(advice, constraint.Name)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/resolution"
-	"remit.dev/remit/internal/suggest"
 	"remit.dev/remit/internal/value"
 )
 
@@ -27,7 +26,7 @@ const (
 
 // Composition is a contract with all that its Knowledge brings.
 type Composition struct {
-	// Contract has its own parts first. Its plan is still its own, if it has one.
+	// Contract has its own parts first, and its capabilities as references. Its plan is still its own, if it has one.
 	Contract v1alpha1.KnowledgeContractSpec
 	// Knowledge is nearest first: what the contract names, and then what that names.
 	Knowledge []*v1alpha1.Knowledge
@@ -49,20 +48,21 @@ type Origin struct {
 func Compose(spec *v1alpha1.KnowledgeContractSpec, path *field.Path, catalogue Catalogue) (*Composition, Problems) {
 	c := &Composition{Contract: *spec, Origins: map[string]Origin{}, path: path}
 	var problems Problems
-	seen := map[string]bool{}
-	for queue := mentions(&spec.KnowledgeNames, path); len(queue) > 0 && len(seen) <= maxKnowledge; queue = queue[1:] {
+	c.Contract.Capabilities = references(catalogue, "", spec.Capabilities)
+	seen := namesakes{}
+	for queue := mentions(&spec.KnowledgeNames, path); len(queue) > 0 && len(seen) <= maxKnowledge && !problems.full(); queue = queue[1:] {
 		m := queue[0]
-		k := catalogue.Knowledge(m.name)
+		m.name = references(catalogue, m.holder, []string{m.name})[0]
+		k, err := findKnowledge(catalogue, m.name)
 		switch {
-		case k == nil:
-			problems.need(m.name, v1alpha1.ReasonKnowledgeNotFound, m.path, "knowledge %q%s not found%s", m.name, m.through, suggest.Hint(m.name, catalogue.KnowledgeNames()))
+		case err != nil:
+			problems.need(m.name, v1alpha1.ReasonKnowledgeNotFound, m.path, "knowledge %q%s %v", m.name, m.through, err)
 		case k.Spec.Type != m.kind:
 			problems.add(v1alpha1.ReasonKnowledgeNotFound, m.path, "knowledge %q%s is a %s, not a %s", m.name, m.through, k.Spec.Type, m.kind)
-		case !seen[m.name]:
-			seen[m.name] = true
-			c.bring(k, m.path)
+		case seen.take(m.name, m.path, &problems):
+			c.bring(k, references(catalogue, k.Name, k.Spec.Capabilities), m.path)
 			for _, next := range mentions(&k.Spec.KnowledgeNames, nil) {
-				next.path, next.through = m.path, fmt.Sprintf(", which %q names,", k.Name)
+				next.holder, next.path, next.through = k.Name, m.path, fmt.Sprintf(", which %q names,", k.Name)
 				queue = append(queue, next)
 			}
 		}
@@ -76,9 +76,9 @@ func Compose(spec *v1alpha1.KnowledgeContractSpec, path *field.Path, catalogue C
 }
 
 type mention struct {
-	name, through string
-	kind          v1alpha1.KnowledgeType
-	path          *field.Path
+	name, holder, through string
+	kind                  v1alpha1.KnowledgeType
+	path                  *field.Path
 }
 
 func mentions(names *v1alpha1.KnowledgeNames, path *field.Path) (all []mention) {
@@ -94,11 +94,11 @@ func mentions(names *v1alpha1.KnowledgeNames, path *field.Path) (all []mention) 
 	return all
 }
 
-func (c *Composition) bring(k *v1alpha1.Knowledge, named *field.Path) {
+func (c *Composition) bring(k *v1alpha1.Knowledge, capabilities []string, named *field.Path) {
 	c.Knowledge = append(c.Knowledge, k)
 	all, from := &c.Contract, bringer{c, k.Name, named}
 	c.Origins[k.Name] = Origin{Knowledge: k.Name, Named: named}
-	all.Capabilities = add(from, "capabilities", all.Capabilities, k.Spec.Capabilities, func(name *string) *string { return name })
+	all.Capabilities = add(from, "capabilities", all.Capabilities, capabilities, func(name *string) *string { return name })
 	all.Constraints = add(from, "constraints", all.Constraints, k.Spec.Constraints, func(c *v1alpha1.Constraint) *string { return &c.Name })
 	all.SuccessCriteria = add(from, "successCriteria", all.SuccessCriteria, k.Spec.SuccessCriteria, func(c *v1alpha1.Criterion) *string { return &c.Name })
 	all.Artifacts = add(from, "artifacts", all.Artifacts, k.Spec.Artifacts, func(a *v1alpha1.Artifact) *string { return &a.Name })
@@ -121,7 +121,7 @@ func add[T any](from bringer, list string, have, brought []T, nameOf func(*T) *s
 			continue
 		}
 		for name := nameOf(&part); at >= 0; at = slices.IndexFunc(have, func(other T) bool { return *nameOf(&other) == *name }) {
-			*name = from.knowledge + "." + *name
+			*name = bare(from.knowledge) + "." + *name
 		}
 		from.Origins[from.path.Child(list).Index(len(have)).String()] = Origin{from.knowledge, field.NewPath("spec", list).Index(i).String(), from.named}
 		have = append(have, part)
@@ -176,8 +176,9 @@ func (c *Composition) blame(problems Problems) Problems {
 // frozen returns the Knowledge as an agent is told of it.
 func (c *Composition) frozen() (all []resolution.Knowledge) {
 	for _, k := range c.Knowledge {
+		namespace, name := v1alpha1.SplitName(k.Name)
 		all = append(all, resolution.Knowledge{
-			Name: k.Name, Type: k.Spec.Type, Description: k.Spec.Description, WhenToUse: k.Spec.WhenToUse, Content: k.Spec.Content, Files: k.Spec.Files,
+			Namespace: namespace, Name: name, Type: k.Spec.Type, Description: k.Spec.Description, WhenToUse: k.Spec.WhenToUse, Content: k.Spec.Content, Files: k.Spec.Files,
 		})
 	}
 	return all
@@ -193,5 +194,6 @@ func Knowledge(k *v1alpha1.Knowledge, catalogue Catalogue) Problems {
 	if len(problems) > 0 {
 		return problems
 	}
-	return c.blame(append(checkContract(&c.Contract, path, catalogue), newAssessor(catalogue).grant(c.Contract.Capabilities, path)...))
+	contract, within := enter(c.Contract, catalogue)
+	return c.blame(append(checkContract(contract, path, within), newAssessor(catalogue).grant(c.Contract.Capabilities, path)...))
 }

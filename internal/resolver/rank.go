@@ -32,7 +32,8 @@ func rank(a *assessment, prefer v1alpha1.Preference) resolution.Capability {
 			return 0
 		}
 	})
-	frozen := resolution.Capability{Name: a.capability.Name, Spec: a.capability.Spec, Reason: value.Line(reason(a.states, order, prefer), 700)}
+	frozen := resolution.Capability{Spec: a.capability.Spec, Reason: value.Line(reason(a.states, order, prefer), 700)}
+	frozen.Namespace, frozen.Name = v1alpha1.SplitName(a.capability.Name)
 	frozen.Spec.Bindings = nil
 	for _, i := range order {
 		frozen.Spec.Bindings = append(frozen.Spec.Bindings, a.capability.Spec.Bindings[i])

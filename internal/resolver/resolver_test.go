@@ -20,7 +20,11 @@ type objects struct {
 	knowledge    map[string]*v1alpha1.Knowledge
 }
 
-func (objects) Contract(string) *v1alpha1.KnowledgeContract   { return nil }
+func (objects) Contract(string) *v1alpha1.KnowledgeContract { return nil }
+func (objects) Namespace() string                           { return "tenant" }
+func (objects) Lender(v1alpha1.SharedResource, string, string) (Catalogue, error) {
+	return nil, errors.New("may not be used")
+}
 func (objects) ContractNames() []string                       { return nil }
 func (o objects) Capability(name string) *v1alpha1.Capability { return o.capabilities[name] }
 func (o objects) CapabilityNames() []string                   { return slices.Collect(maps.Keys(o.capabilities)) }
@@ -86,7 +90,7 @@ func TestGuards(t *testing.T) {
 		`call.input['paht'] == 'a'`:                                        at + `no granted capability has the input "paht"; did you mean "path"?`,
 		`input.options.limt > 1`:                                           at + `the input.options has no field "limt"; did you mean "limit"?`,
 		`call.effect`:                                                      at + "must be true or false, and `call.effect` never is",
-		`item`:                                                             at + `"item" can't be read here without forEach; this field sees task, workspace, input, call, observations`,
+		`item`:                                                             at + `"item" can't be read here without forEach; this field sees task, requester, workspace, input, call, observations`,
 	} {
 		task := task(t)
 		task.Spec.Contract.Constraints = []v1alpha1.Constraint{{Deny: deny}}

@@ -133,8 +133,9 @@ spec:
                     type: integer
                 type: object
               capabilities:
-                description: Capabilities name the only Capabilities that the work
-                  may call.
+                description: |-
+                  Capabilities name the only Capabilities that the work may call. One of another namespace is NAMESPACE/NAME
+                  here, and NAME inside the task.
                 items:
                   maxLength: 253
                   type: string

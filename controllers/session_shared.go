@@ -1,0 +1,62 @@
+package controllers
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/link"
+	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/resolver"
+)
+
+// reviewEvery is how often a right that running tasks hold is reviewed, once for them all.
+const reviewEvery = link.Lease / 3
+
+// shares says which of the run's shared capabilities it has lost, and how old the news of the others is.
+func (s *session) shares(ctx context.Context) (shares link.Shares) {
+	var oldest *time.Time
+	for i := range s.resolution.Capabilities {
+		c := &s.resolution.Capabilities[i]
+		if c.Namespace == "" {
+			continue
+		}
+		a := s.rights.check(ctx, s.Client, right{s.namespace, v1alpha1.SharedCapabilities, c.Namespace, c.Name}, reviewEvery)
+		if a.err != nil && !a.allowed {
+			// Nothing is known, so calls wait.
+			a.answered = time.Time{}
+		} else if why := s.lost(ctx, c, a.allowed); why != "" {
+			if shares.Revoked == nil {
+				shares.Revoked = map[string]string{}
+			}
+			shares.Revoked[c.Name] = why
+		}
+		if oldest == nil || a.answered.Before(*oldest) {
+			oldest = &a.answered
+		}
+	}
+	if oldest != nil {
+		shares.Age = min(time.Since(*oldest), link.Lease)
+	}
+	return shares
+}
+
+// lost says why a shared capability may no longer be called, or returns "".
+func (s *session) lost(ctx context.Context, c *resolution.Capability, allowed bool) string {
+	if !allowed {
+		return fmt.Sprintf("the right to use capability %q was revoked while the task ran", c.Reference())
+	}
+	if s.catalogue(ctx, c.Namespace).Capability(c.Name) == nil {
+		return fmt.Sprintf("capability %q was deleted while the task ran", c.Reference())
+	}
+	for _, binding := range c.Spec.Bindings {
+		// One that has been deleted is withdrawn by its own name.
+		if executor := s.catalogue(ctx, s.namespace).Executor(binding.Executor); executor != nil {
+			if err := resolver.Admits(executor, c.Reference()); err != nil {
+				return fmt.Sprintf("capability %q was withdrawn while the task ran: %v", c.Reference(), err)
+			}
+		}
+	}
+	return ""
+}
