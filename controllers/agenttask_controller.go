@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	admissionv1 "k8s.io/api/admissionregistration/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -42,6 +43,8 @@ type AgentTaskReconciler struct {
 	ledgers  *ledger.Shelf
 	indexes  *indexes
 	bell     bell
+	// approvalReader tells an Approval that was deleted from one that the cache has yet to see.
+	approvalReader client.Reader
 	// replaced has, by task, the resource version that the last status write made stale.
 	replaced sync.Map
 	// leaving has, by task, its pod as last seen while being removed. Once that is gone nothing else says why.
@@ -55,6 +58,7 @@ func (r *AgentTaskReconciler) setup(ctx context.Context, mgr ctrl.Manager) error
 		}
 		return nil
 	}
+	r.approvalReader = mgr.GetAPIReader()
 	indexer := mgr.GetFieldIndexer()
 	err := errors.Join(
 		indexer.IndexField(ctx, &batchv1.Job{}, byOwner, owner),
@@ -74,7 +78,7 @@ func (r *AgentTaskReconciler) setup(ctx context.Context, mgr ctrl.Manager) error
 	waiting := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, changed client.Object) []ctrl.Request {
 		return r.indexed(ctx, &v1alpha1.AgentTaskList{}, changed.GetNamespace(), byStage, unstarted)
 	})
-	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.AgentTask{}).Owns(&batchv1.Job{}).Owns(&v1alpha1.AgentTask{}).WatchesRawSource(&r.bell).
+	return ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.AgentTask{}).Owns(&batchv1.Job{}).Owns(&v1alpha1.Approval{}).Owns(&v1alpha1.AgentTask{}).WatchesRawSource(&r.bell).
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, pod client.Object) []ctrl.Request {
 			return []ctrl.Request{{NamespacedName: client.ObjectKey{Namespace: pod.GetNamespace(), Name: pod.GetAnnotations()[workload.TaskAnnotation]}}}
 		})).
@@ -82,7 +86,10 @@ func (r *AgentTaskReconciler) setup(ctx context.Context, mgr ctrl.Manager) error
 		Watches(&v1alpha1.Knowledge{}, r.indexes.noting(searchedKnowledge, waiting), whenEdited).
 		Watches(&v1alpha1.Capability{}, r.indexes.noting(searchedCapability, waiting), unlessMeasured).
 		Watches(&v1alpha1.Executor{}, r.indexes.noting(unsearched, waiting)).
+		Watches(&v1alpha1.Grant{}, waiting).
 		Watches(&v1alpha1.Model{}, r.indexes.noting(unsearched, waiting)).
+		Watches(&admissionv1.ValidatingAdmissionPolicy{}, r.everyUnstarted()).
+		Watches(&admissionv1.ValidatingAdmissionPolicyBinding{}, r.everyUnstarted()).
 		WithOptions(controller.Options{MaxConcurrentReconciles: 4 * workers}).Complete(r)
 }
 

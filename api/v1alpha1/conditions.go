@@ -68,23 +68,34 @@ const (
 	ReasonValidating       Reason = "Validating"
 )
 
+// The states of an Approval, which are the reasons of its condition Ready.
+const (
+	ReasonPending   Reason = "Pending"
+	ReasonApproved  Reason = "Approved"
+	ReasonRejected  Reason = "Rejected"
+	ReasonExpired   Reason = "Expired"
+	ReasonWithdrawn Reason = "Withdrawn"
+)
+
 // Reasons why a task ended.
 const (
-	ReasonSucceeded       Reason = "Succeeded"
-	ReasonNoCriteria      Reason = "NoCriteria"
-	ReasonCriteriaFailed  Reason = "CriteriaFailed"
-	ReasonStepFailed      Reason = "StepFailed"
-	ReasonScriptFailed    Reason = "ScriptFailed"
-	ReasonAgentFailed     Reason = "AgentFailed"
-	ReasonModelFailed     Reason = "ModelFailed"
-	ReasonDenied          Reason = "Denied"
-	ReasonOutcomeUnknown  Reason = "OutcomeUnknown"
-	ReasonBudgetExceeded  Reason = "BudgetExceeded"
-	ReasonInvalidResult   Reason = "InvalidResult"
-	ReasonRecordFull      Reason = "RecordFull"
-	ReasonWorkspaceFailed Reason = "WorkspaceFailed"
-	ReasonInterrupted     Reason = "Interrupted"
-	ReasonStartTimeout    Reason = "StartTimeout"
-	ReasonCancelled       Reason = "Cancelled"
-	ReasonNotReached      Reason = "NotReached"
+	ReasonSucceeded         Reason = "Succeeded"
+	ReasonNoCriteria        Reason = "NoCriteria"
+	ReasonCriteriaFailed    Reason = "CriteriaFailed"
+	ReasonStepFailed        Reason = "StepFailed"
+	ReasonScriptFailed      Reason = "ScriptFailed"
+	ReasonAgentFailed       Reason = "AgentFailed"
+	ReasonModelFailed       Reason = "ModelFailed"
+	ReasonDenied            Reason = "Denied"
+	ReasonOutcomeUnknown    Reason = "OutcomeUnknown"
+	ReasonBudgetExceeded    Reason = "BudgetExceeded"
+	ReasonInvalidResult     Reason = "InvalidResult"
+	ReasonRecordFull        Reason = "RecordFull"
+	ReasonRecordInvalid     Reason = "RecordInvalid"
+	ReasonRecordUnavailable Reason = "RecordUnavailable"
+	ReasonWorkspaceFailed   Reason = "WorkspaceFailed"
+	ReasonInterrupted       Reason = "Interrupted"
+	ReasonStartTimeout      Reason = "StartTimeout"
+	ReasonCancelled         Reason = "Cancelled"
+	ReasonNotReached        Reason = "NotReached"
 )

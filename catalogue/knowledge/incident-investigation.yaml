@@ -22,6 +22,13 @@ spec:
     3. Revert it if that mends the fault. Otherwise correct the code by hand, and leave the existing tests as they are.
     4. Hand back the commit, the cause in a sentence or two, and the patch.
   capabilities: [deployment.status, logs.query, repository.log, repository.diff, tests.run, workspace.revert, workspace.reset]
+  constraints:
+    - name: deploy-only-after-approval
+      description: Deploy only once the tests pass and a person has approved.
+      when: call.capability == 'deployment.apply'
+      require:
+        criteria: [tests-pass]
+        approval: {show: "${call.input.patch}"}
   input:
     type: object
     required: [deployment]

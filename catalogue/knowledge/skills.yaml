@@ -34,9 +34,11 @@ spec:
     - name: production-is-read-only
       description: Production is read-only.
       deny: call.effect == 'Write' && has(call.input.namespace) && call.input.namespace.matches('(^|-)prod(uction)?(-|$)')
-    - name: deploy-only-after-approval
-      description: Deploy only after approval. Hand back the change, and leave deploying it to a person.
-      deny: call.capability == 'deployment.apply'
+    - name: deploys-need-approval
+      description: A deploy waits for a person's approval.
+      when: call.capability == 'deployment.apply'
+      require:
+        approval: {show: "${call.input.patch}"}
 ---
 apiVersion: remit.dev/v1alpha1
 kind: Knowledge

@@ -47,6 +47,11 @@ type Config struct {
 	LastSeq int32
 	// Permit holds a call while the run is cut off from its manager, and refuses one that has been withdrawn.
 	Permit func(ctx context.Context, capability, executor string) error
+	// Judge and Ask meet what constraints require. Ask is nil where there is nobody to ask.
+	Judge Judge
+	Ask   Ask
+	// Requester is the task's, or nil.
+	Requester *v1alpha1.Requester
 	// Progress shows how far the run has come. It may be nil.
 	Progress func(text string)
 }
@@ -55,12 +60,14 @@ type Config struct {
 type Broker struct {
 	Config
 	capabilities map[string]*capability
-	constraints  []constraint
-	history      *history
-	journal      *journal
-	wrote        atomic.Bool
-	lane         lane
-	breaker      breaker
+	constraints  constraints
+	// holds has a place for each call that may wait for a person at once.
+	holds   lane
+	history *history
+	journal *journal
+	wrote   atomic.Bool
+	lane    lane
+	breaker breaker
 	// kept has the names of the task's files.
 	kept sync.Map
 
@@ -93,16 +100,18 @@ type Answer struct {
 
 // New returns the broker of a run.
 func New(config Config) (*Broker, error) {
-	b := &Broker{Config: config, capabilities: map[string]*capability{}, lane: newLane()}
+	b := &Broker{Config: config, capabilities: map[string]*capability{}, lane: newLane(), holds: newLane()}
 	for i := range config.Resolution.Capabilities {
 		granted := &config.Resolution.Capabilities[i]
-		b.capabilities[granted.Name] = newCapability(granted)
+		c := newCapability(granted)
+		c.needsCriteria = sync.OnceValue(func() bool { return b.mayNeedCriteria(c) })
+		b.capabilities[granted.Name] = c
 	}
 	var err error
-	if b.constraints, err = compileConstraints(config.Resolution.Contract.Constraints); err != nil {
+	if b.constraints, err = compileConstraints(config.Resolution); err != nil {
 		return nil, err
 	}
-	b.history = newHistory(&config.Resolution.Contract)
+	b.history = newHistory(config.Resolution)
 	if r := config.Resolution; r.Rounds() > 1 || slices.ContainsFunc(r.Contract.SuccessCriteria, func(c v1alpha1.Criterion) bool { return c.Review != "" }) {
 		b.journal = &journal{}
 	}
@@ -112,7 +121,7 @@ func New(config Config) (*Broker, error) {
 // Overlaps reports whether calls to a capability give the same outcome beside each other as in turn.
 func (b *Broker) Overlaps(name string) bool {
 	c := b.capabilities[name]
-	return c != nil && c.Spec.Effect == v1alpha1.EffectRead && !b.ordered()
+	return c != nil && c.Spec.Effect == v1alpha1.EffectRead && !b.ordered() && !c.needsCriteria()
 }
 
 // Observations returns the calls so far as expressions see them, if any expression of the contract does.
@@ -140,7 +149,7 @@ func (b *Broker) Admit(ctx context.Context, call Call) (*Admitted, error) {
 	if call.parent != nil {
 		lane, granted = call.parent.lane, call.parent.uses
 	}
-	a := &Admitted{broker: b, call: call}
+	a := &Admitted{broker: b, why: b.why(ctx), call: call}
 	a.watch, _ = ctx.Value(watchKey{}).(func(string))
 	if slices.Contains(granted, call.Capability) {
 		a.capability = b.capabilities[call.Capability]
@@ -211,7 +220,13 @@ func (b *Broker) admit(ctx context.Context, a *Admitted, granted []string) error
 		return err
 	}
 	a.call.Input, a.paths = input, paths
-	return b.constrain(ctx, a)
+	if a.call.parent != nil {
+		a.met = a.call.parent.met
+	}
+	if err := a.constrain(ctx, b.constraints.ofContract); err != nil {
+		return err
+	}
+	return a.constrain(ctx, b.constraints.ofCapability[a.call.Capability])
 }
 
 func deny(format string, args ...any) error {

@@ -15,6 +15,8 @@ import (
 type capability struct {
 	*resolution.Capability
 	compiled func() (*compiled, error)
+	// needsCriteria reports whether a call may have criteria judged first.
+	needsCriteria func() bool
 }
 
 type compiled struct {

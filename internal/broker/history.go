@@ -8,6 +8,7 @@ import (
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/value"
 )
 
@@ -90,8 +91,8 @@ func (h *history) forgetChecks() {
 	}
 }
 
-// newHistory returns as much of one as a contract's expressions can read.
-func newHistory(contract *v1alpha1.KnowledgeContractSpec) (h *history) {
+// newHistory returns as much of one as a run's expressions can read.
+func newHistory(r *resolution.Resolution) (h *history) {
 	note := func(refs []expr.Ref, values bool) {
 		if slices.ContainsFunc(refs, func(ref expr.Ref) bool { return ref.Variable == expr.Observations }) {
 			h = &history{values: values || h != nil && h.values}
@@ -101,10 +102,11 @@ func newHistory(contract *v1alpha1.KnowledgeContractSpec) (h *history) {
 	bare := func(source string) {
 		note(expr.RefsOf(source), strings.Contains(source, "value") || strings.Contains(source, "dyn"))
 	}
-	for _, constraint := range contract.Constraints {
+	for _, constraint := range r.Constraints() {
 		bare(constraint.Deny)
+		bare(constraint.When)
 	}
-	for _, criterion := range contract.SuccessCriteria {
+	for _, criterion := range r.Contract.SuccessCriteria {
 		if bare(criterion.Expect); criterion.Check != nil {
 			note(expr.RefsIn(value.Of(criterion.Check.With)), true)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/resolution"
 )
 
 func TestHistoryHoldsOnlyWhatCanBeRead(t *testing.T) {
@@ -13,7 +14,7 @@ func TestHistoryHoldsOnlyWhatCanBeRead(t *testing.T) {
 		`observations.all(o, o.outcome == 'Ok')`: false,
 		`observations.all(o, o.value != '')`:     true,
 	} {
-		h := newHistory(&v1alpha1.KnowledgeContractSpec{SuccessCriteria: []v1alpha1.Criterion{{Expect: expect}, {Expect: "size(observations) > 0"}}})
+		h := newHistory(&resolution.Resolution{Contract: v1alpha1.KnowledgeContractSpec{SuccessCriteria: []v1alpha1.Criterion{{Expect: expect}, {Expect: "size(observations) > 0"}}}})
 		h.add(&record.Observation{Observation: v1alpha1.Observation{Seq: 1, Bytes: maxHistory + 1}}, nil, "large")
 		item, _ := h.list()[0].(map[string]any)
 		if err := h.room(); (item["value"] == "large") != holdsValues || (err != nil) != holdsValues || err != nil && !strings.Contains(err.Error(), "256 MiB") {

@@ -20,10 +20,11 @@ type lane struct{ *semaphore.Weighted }
 func newLane() lane { return lane{semaphore.NewWeighted(maxOverlap)} }
 
 // enter waits for the call's turn. It has the lane to itself if a constraint looks at earlier calls, or if
-// it changes the files that other calls' paths have been checked against.
+// it changes the files that other calls' paths have been checked against. So has one that needs criteria,
+// so that what they found is still so when it is sent.
 func (l lane) enter(ctx context.Context, b *Broker, c *capability) (leave func(), err error) {
 	weight := int64(1)
-	if b.ordered() || c != nil && c.Spec.Effect == v1alpha1.EffectWorkspace {
+	if b.ordered() || c != nil && (c.Spec.Effect == v1alpha1.EffectWorkspace || c.needsCriteria()) {
 		weight = maxOverlap
 	}
 	if l.Acquire(ctx, weight) != nil {
@@ -51,14 +52,20 @@ func (b *Broker) Admitter(like Call) script.Admit {
 
 // Admitter implements adapter.Run.
 func (a *Admitted) Admitter() script.Admit {
-	return a.broker.Admitter(Call{Step: a.call.Step, Criterion: a.call.Criterion, ReadOnly: a.call.ReadOnly, parent: &parent{a.seq, a.binding.Code.Uses, newLane()}})
+	return a.broker.Admitter(Call{Step: a.call.Step, Criterion: a.call.Criterion, ReadOnly: a.call.ReadOnly, parent: &parent{
+		seq: a.seq, uses: a.binding.Code.Uses, lane: newLane(), met: a.met, gating: a.call.parent != nil && a.call.parent.gating,
+	}})
 }
 
-// parent is a code binding that is running.
+// parent is a code binding that is running, or a call whose required criteria are being judged.
 type parent struct {
 	seq  int32
 	uses []string
 	lane lane
+	// met are the constraints whose requirements it has met, for its own calls too.
+	met []*constraint
+	// gating is true within the check of a required criterion.
+	gating bool
 }
 
 // Mask implements adapter.Run.

@@ -24,7 +24,7 @@ func (f *failedCall) Unwrap() error { return f.Failure }
 
 func (a *Admitted) observe(v any, err error) (Answer, error) {
 	defer a.leave()
-	o := &record.Observation{Faults: a.faults, Observation: v1alpha1.Observation{
+	o := &record.Observation{Faults: a.faults, Authority: a.authority(), Observation: v1alpha1.Observation{
 		Seq: a.seq, Step: a.call.Step, Criterion: a.call.Criterion, Capability: a.call.Capability,
 		Outcome: outcomeOf(err), Duration: metav1.Duration{Duration: rounded(time.Since(a.began))},
 	}}

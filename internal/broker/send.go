@@ -13,6 +13,7 @@ import (
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/adapter"
+	"remit.dev/remit/internal/clock"
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/resolution"
@@ -28,8 +29,14 @@ type Admitted struct {
 	began      time.Time
 	paths      []string
 	leave      func()
+	why        string
 	// watch is told of this call's progress. It may be nil.
 	watch func(text string)
+
+	// due are the constraints whose requirements the call has yet to meet, and met those that it has.
+	due, met []*constraint
+	// decision is nil until the call has been held.
+	decision *record.Decision
 
 	// binding is the one being tried, and faults are those of the bindings that have not answered.
 	binding *v1alpha1.Binding
@@ -69,7 +76,12 @@ func (a *Admitted) try(ctx context.Context) (v any, next bool, err error) {
 	}
 
 	timeout, began := spec.Timeout.Or(resolution.DefaultCallTimeout), time.Now()
-	bounded, cancel := context.WithTimeoutCause(ctx, timeout, noAnswer(timeout))
+	limit := context.WithTimeoutCause
+	if a.binding.Code != nil {
+		// Its own calls may be held.
+		limit = clock.WithLimit
+	}
+	bounded, cancel := limit(ctx, timeout, noAnswer(timeout))
 	defer cancel()
 	reply, err := send(bounded)
 	if err == nil {
@@ -96,7 +108,8 @@ func (a *Admitted) try(ctx context.Context) (v any, next bool, err error) {
 	}
 	// A call that the end of the run cut short was not denied, whatever the reason for that end.
 	err = errors.New(err.Error())
-	if answered || blameless || ctx.Err() != nil {
+	// What befalls one person's call says nothing of the Executor, and no other credential may stand in.
+	if answered || blameless || ctx.Err() != nil || a.broker.Resolution.Personal(a.binding.Executor) {
 		return nil, false, err
 	}
 
@@ -116,6 +129,9 @@ func (a *Admitted) prepare(ctx context.Context, once bool) (adapter.Send, error)
 	if err := b.Permit(ctx, a.call.Capability, a.binding.Executor); err != nil {
 		return nil, err
 	}
+	if err := a.gate(ctx); err != nil {
+		return nil, err
+	}
 	if err := a.confine(ctx); err != nil {
 		return nil, err
 	}
@@ -132,7 +148,7 @@ func (a *Admitted) prepare(ctx context.Context, once bool) (adapter.Send, error)
 	if err != nil || a.capability.Spec.Effect != v1alpha1.EffectWrite {
 		return send, err
 	}
-	intent := record.Intent{Seq: a.seq, Step: a.call.Step, Capability: a.call.Capability, Binding: a.binding.Name}
+	intent := record.Intent{Seq: a.seq, Step: a.call.Step, Capability: a.call.Capability, Binding: a.binding.Name, Authority: a.authority()}
 	b.wrote.Store(true)
 	if err := b.Record.Intend(ctx, intent, a.call.Input); err != nil {
 		return nil, fmt.Errorf("not sent, since its intent could not be stored: %w", err)

@@ -3,6 +3,8 @@ package cli
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -17,20 +19,39 @@ import (
 
 func recordCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "record TASK",
-		Short:   "Print the whole record of a task in the cluster",
-		Long:    "Print the whole record of a task in the cluster. With -o json each entry is one line, as it is stored.",
-		Example: "  remit record release-check -n shop\n  remit record release-check -o json | jq 'select(.result).result.value'",
-		Args:    cobra.ExactArgs(1),
+		Use:   "record TASK",
+		Short: "Print or verify the whole record of a task",
+		Long:  "Print or verify the whole record of a task. With -o json each entry is one line, as it is stored.",
+		Example: "  remit record release-check -n shop\n  remit record release-check -o json | jq 'select(.result).result.value'\n" +
+			"  remit record release-check --verify\n  remit record --verify -f saved.jsonl --key remit.pem",
+		Args: cobra.MaximumNArgs(1),
 	}
 	flags, output := addClusterFlags(command), outputFlag(command, formatText, formatJSON)
-	filesDir := filesFlag(command)
+	filesDir, verifier := filesFlag(command), addVerifyFlags(command)
+	saved := command.Flags().StringArrayP("filename", "f", nil, "read a saved -o json, or a task's S3 objects, from this `file`, folder or -")
 	command.RunE = func(command *cobra.Command, args []string) error {
-		c, err := flags.connect()
+		held, err := holdRecord(command, flags, *saved, strings.Join(args, ""))
 		if err != nil {
 			return err
 		}
-		if err := printRecord(command, c, args[0], output, filesDir); err != nil {
+		out := command.OutOrStdout()
+		if verifier.wanted || len(verifier.keyFiles) > 0 {
+			keys, err := verifier.keys(command.Context(), flags)
+			if err != nil {
+				return err
+			}
+			finding, err := held.verify(keys)
+			if err != nil {
+				return failed{fmt.Errorf("the record does not verify: %w", err)}
+			}
+			if command.Flags().Changed("output") {
+				fmt.Fprintln(command.ErrOrStderr(), finding)
+			} else {
+				fmt.Fprintln(out, finding)
+				out = io.Discard
+			}
+		}
+		if err := held.print(out, command.ErrOrStderr(), output, filesDir); err != nil {
 			return failed{err}
 		}
 		return nil
@@ -38,24 +59,53 @@ func recordCommand() *cobra.Command {
 	return command
 }
 
-func printRecord(command *cobra.Command, c *cluster, name string, output *format, filesDir *filesDir) error {
-	ctx, task := command.Context(), &v1alpha1.AgentTask{}
+func holdRecord(command *cobra.Command, flags *clusterFlags, saved []string, name string) (*heldRecord, error) {
+	if len(saved) > 0 {
+		held, err := savedRecord(saved, command.InOrStdin())
+		if err == nil {
+			held.name, held.namespace = name, flags.overrides.Context.Namespace
+		}
+		return held, err
+	}
+	if name == "" {
+		return nil, errors.New("name a task, or give a saved record with -f")
+	}
+	c, err := flags.connect()
+	if err != nil {
+		return nil, err
+	}
+	held, err := c.storedRecord(command.Context(), name)
+	if err != nil {
+		return nil, failed{err}
+	}
+	return held, nil
+}
+
+func (c *cluster) storedRecord(ctx context.Context, name string) (*heldRecord, error) {
+	task := &v1alpha1.AgentTask{}
 	if err := c.get(ctx, "agenttasks", name, task); err != nil {
-		return fmt.Errorf("namespace %q: %w", c.namespace, err)
+		return nil, fmt.Errorf("namespace %q: %w", c.namespace, err)
 	}
 	lines, chunks, err := record.Read(task, func(name string) (*v1alpha1.Record, error) {
 		chunk := &v1alpha1.Record{}
 		return chunk, c.get(ctx, "records", name, chunk)
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if chunks == 0 && task.Status.StartTime == nil {
-		return fmt.Errorf("task %q has no record, since no pod took it up; it is %s: %s", name, task.Status.Phase, status.ReadyOf(&task.Status.Health).Message)
+		return nil, fmt.Errorf("task %q has no record, since no pod took it up; it is %s: %s", name, task.Status.Phase, status.ReadyOf(&task.Status.Health).Message)
 	}
+	held := &heldRecord{lines: lines, uid: string(task.UID)}
+	if task.Status.Phase.Finished() {
+		held.unended = fmt.Errorf("the Record %q is missing", task.Child(chunks).Name)
+	}
+	return held, nil
+}
 
+func (h *heldRecord) print(out, notes io.Writer, output *format, filesDir *filesDir) error {
 	var outline record.Outline
-	for line := range bytes.Lines(lines) {
+	for line := range bytes.Lines(h.lines) {
 		entry, err := record.Parse(line)
 		if err != nil {
 			return err
@@ -68,24 +118,28 @@ func printRecord(command *cobra.Command, c *cluster, name string, output *format
 		if output.name == formatText {
 			text = entry.Time.Format("2006-01-02 15:04:05.000Z07:00  ") + describe(entry, &outline) + "\n"
 		}
-		if _, err := io.WriteString(command.OutOrStdout(), inert(text)); err != nil {
+		if _, err := io.WriteString(out, inert(text)); err != nil {
 			return err
 		}
 	}
 	switch {
 	case outline.End != nil:
-	case task.Status.Phase.Finished():
-		return fmt.Errorf("the record stops before its end: Record %q is missing", task.Child(chunks).Name)
+	case h.unended != nil:
+		return fmt.Errorf("the record stops before its end: %w", h.unended)
 	default:
-		fmt.Fprintln(command.ErrOrStderr(), "The task is still running; its entries are stored every 10 s, and its status has the latest.")
+		fmt.Fprintln(notes, "The task is still running; its entries are stored every 10 s, and its status has the latest.")
 	}
 	return nil
 }
 
 func describe(e record.Entry, outline *record.Outline) string {
 	switch {
-	case e.Header != nil:
+	case e.Header != nil && e.Header.Resolution != nil:
 		text := fmt.Sprintf("task %s, contract %s, resolution %s", e.Header.Task.Name, cmp.Or(e.Header.Resolution.ContractName, "inline"), e.Header.Digest)
+		text += detail("tenant", e.Header.Task.Namespace)
+		if requester := e.Header.Task.Requester; requester != nil {
+			text += detail("requester", requester.Name)
+		}
 		for _, b := range e.Header.Resolution.Chosen() {
 			text += detail(b.Capability, fmt.Sprintf("%s (%s): %s", b.Binding, b.Mechanism, b.Reason))
 		}
@@ -99,8 +153,12 @@ func describe(e record.Entry, outline *record.Outline) string {
 		return "attempt lost: " + e.Lost.Message
 	case e.Checkout != nil:
 		return "checked out " + e.Checkout.Commit
+	case e.Hold != nil:
+		return strings.TrimSuffix(describeHold(e.Hold), "\n")
+	case e.Decision != nil:
+		return fmt.Sprintf("decision on call %d: %s", e.Decision.Seq, e.Decision.Outcome) + detail("by", e.Decision.Approver) + detail("comment", e.Decision.Comment)
 	case e.Intent != nil:
-		return fmt.Sprintf("call %d is about to write: %s through %s", e.Intent.Seq, e.Intent.Capability, e.Intent.Binding) + detail("input", datum(e.Intent.Input))
+		return fmt.Sprintf("call %d is about to write: %s through %s", e.Intent.Seq, e.Intent.Capability, e.Intent.Binding) + detail("input", datum(e.Intent.Input)) + authority(e.Intent.Authority)
 	case e.Observation != nil:
 		return observation(e.Observation)
 	case e.Turn != nil:
@@ -143,7 +201,7 @@ func observation(o *record.Observation) string {
 	if o.Binding != "" {
 		text += fmt.Sprintf(" through %s, in %s", o.Binding, o.Duration.Duration)
 	}
-	text += detail("step", o.Step) + detail("criterion", o.Criterion) + detail("input", datum(o.Input))
+	text += detail("step", o.Step) + detail("criterion", o.Criterion) + detail("input", datum(o.Input)) + authority(o.Authority)
 	if o.Parent != 0 {
 		text += detail("made by", fmt.Sprintf("call %d", o.Parent))
 	}
@@ -154,6 +212,10 @@ func observation(o *record.Observation) string {
 		return text + detail("why", cmp.Or(o.Message, o.Summary))
 	}
 	return text + detail("value", datum(record.Datum{Value: o.Value, Bytes: int(o.Bytes), Digest: o.Digest, Head: o.Summary}))
+}
+
+func authority(a record.Authority) string {
+	return detail("credential", a.Credential) + detail("stated reason", a.Why)
 }
 
 func datum(d record.Datum) string {

@@ -43,7 +43,8 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(validateCommand(), importCommand(), searchCommand(), resolveCommand(), runCommand(), checkCommand(), briefCommand(), recordCommand(), serveCommand(), exportCommand())
+	root.AddCommand(validateCommand(), importCommand(), searchCommand(), resolveCommand(), runCommand(), checkCommand(), briefCommand(), recordCommand(), connectCommand(), disconnectCommand(), serveCommand(), exportCommand())
+	root.AddCommand(approveCommand(), rejectCommand())
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

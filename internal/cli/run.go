@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/local"
@@ -24,6 +23,7 @@ func runCommand() *cobra.Command {
 			"Commands come from PATH, in place of images, and Secrets from the files. Nothing is sandboxed:\n" +
 			"a command has your rights, though only the basics of your environment.\n\n" +
 			"A task with a goal first gets its contract from intake, as `remit resolve` shows it.\n\n" +
+			"A call that needs approval is put to you on the terminal, and is denied without one.\n\n" +
 			"CMD is the agent of each task, whose contract must have no steps or script of its own. It runs in the\n" +
 			"workspace, reads its brief on standard input, and has cap on its PATH.",
 		Example: "  remit run -f examples/release-readiness --workspace .\n  remit run -f task.yaml --workspace . -- claude -p",
@@ -62,7 +62,7 @@ func runCommand() *cobra.Command {
 		if len(tasks) == 0 {
 			return errors.New("the files hold no AgentTask; add one that names a contract in spec.contractRef, or has a spec.goal")
 		}
-		if err := runTasks(command, tasks, local.Options{Workspace: workspace, Entry: filesDir.save, Progress: progress(command, output)}, output); err != nil {
+		if err := runTasks(command, tasks, local.Options{Workspace: workspace, Ask: askTerminal(command), Entry: filesDir.save, Progress: progress(command, output)}, output); err != nil {
 			return failed{err}
 		}
 		return nil
@@ -119,8 +119,7 @@ func folder(dir string) (string, error) {
 
 // progress shows what calls report and scripts log, except to a program that asked for data.
 func progress(command *cobra.Command, output *format) func(text string) {
-	file, ok := command.ErrOrStderr().(*os.File)
-	if output.name != formatText && (!ok || !term.IsTerminal(int(file.Fd()))) {
+	if output.name != formatText && !isTerminal(command.ErrOrStderr()) {
 		return nil
 	}
 	var mu sync.Mutex

@@ -178,10 +178,10 @@ func TestWrittenContract(t *testing.T) {
 	}
 	var constraints, reasons []string
 	for _, c := range admitted(t, shop, d).Constraints {
-		constraints = append(constraints, c.Name+":"+c.Deny)
+		constraints = append(constraints, c.Name+":"+c.Deny+c.When)
 	}
 	if got := strings.Join(constraints, ", "); got != "writes-need-approval:call.effect == 'Write', care:, engineer.care:, outage.writes-need-approval:false" {
-		t.Errorf("want each constraint once, and the denial first, got %s", got)
+		t.Errorf("want each constraint once, and the approval first, got %s", got)
 	}
 	for _, c := range d.Status.Choices {
 		reasons = append(reasons, c.Name+" "+c.Reason)

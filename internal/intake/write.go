@@ -22,8 +22,9 @@ const (
 // approval is the first constraint of every contract that intake writes.
 var approval = v1alpha1.Constraint{
 	Name:        "writes-need-approval",
-	Description: "A Write needs approval, since no person wrote this contract. Until one can be given, every Write is denied.",
-	Deny:        "call.effect == 'Write'",
+	Description: "A Write needs approval, since no person wrote this contract.",
+	When:        "call.effect == 'Write'",
+	Require:     &v1alpha1.Requirement{Approval: &v1alpha1.ApprovalRule{}},
 }
 
 func existing(p pick, by string) *Decision {

@@ -79,6 +79,7 @@ func (l *Ledger) claim(ctx context.Context, start record.Start, resume bool) (*l
 type Progress struct {
 	Stored    int
 	Cancelled bool
+	Decisions []record.Decision
 	// Over is true once the attempt can add nothing more.
 	Over bool
 	// Changed is closed when there is more to tell.
@@ -93,7 +94,7 @@ func (l *Ledger) Append(ctx context.Context, start record.Start, up *link.Up) (p
 				return err
 			}
 		}
-		p = Progress{Cancelled: !l.cancelled.IsZero(), Changed: l.changed.Next()}
+		p = Progress{Decisions: l.outline.Decisions(), Cancelled: !l.cancelled.IsZero(), Changed: l.changed.Next()}
 		p.Over = l.closed || l.outline.Attempt != start || !l.outline.Live
 		// The entries with which the manager seals a record are not the runner's. If it took them for
 		// its own, it would believe an intent stored, and send the Write.
@@ -119,7 +120,9 @@ func (l *Ledger) append(ctx context.Context, up *link.Up) error {
 	}
 
 	ended := l.outline.End != nil
-	if up.Store || ended || len(l.pending) >= record.ChunkBytes || len(l.pending) > 0 && time.Since(l.pendingSince) > storeAfter {
+	// No Approval may be made of a hold that a new manager would not find.
+	holds := len(fresh) > 0 && l.outline.Waiting()
+	if up.Store || ended || holds || len(l.pending) >= record.ChunkBytes || len(l.pending) > 0 && time.Since(l.pendingSince) > storeAfter {
 		if err := l.flush(ctx); err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package local
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/grant"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/run"
 	"remit.dev/remit/internal/secret"
@@ -45,6 +47,13 @@ func (t *Task) attempt(sink record.Sink, options Options) (a *run.Attempt, clean
 	if err != nil {
 		return nil, nil, err
 	}
+	if ref := header.Resolution.Subject(t.Spec.Requester); ref != nil {
+		own, err := t.files.secretValues(t.Namespace, []v1alpha1.SecretKeyRef{*ref})
+		if err != nil {
+			return nil, nil, fmt.Errorf("spec.requester.tokenSecretRef: %w", err)
+		}
+		secrets[secret.Subject.String()] = own[ref.String()]
+	}
 	return place(header, secrets, sink, options)
 }
 
@@ -65,10 +74,11 @@ func place(header *record.Header, secrets secret.Values, sink record.Sink, optio
 	}
 
 	a = &run.Attempt{
-		Header: header, Record: record.NewWriter(sink, 0), Secrets: &secret.Store{}, Hosts: map[string]shim.Host{},
+		Header: header, Record: record.NewWriter(sink, 0), Secrets: &secret.Store{Grants: grant.Files{}}, Hosts: map[string]shim.Host{},
 		Permit: func(context.Context, string, string) error { return nil }, Progress: options.Progress,
 	}
 	a.Secrets.Set(secrets)
+	a.Ask = recorded(options.Ask, a.Record)
 	for _, executor := range r.Executors {
 		a.Hosts[executor.Name] = empty
 		if executor.Spec.UsesWorkspace() {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/uuid"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/broker"
 	"remit.dev/remit/internal/manifest"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/resolver"
@@ -30,6 +31,8 @@ type Options struct {
 	// Progress is told how far the task has come, and Entry of each entry of its record. Either may be nil.
 	Progress func(text string)
 	Entry    func(record.Entry) error
+	// Ask puts a held call to a person. Without it, such a call is denied.
+	Ask broker.Ask
 }
 
 // Resolve makes sure that every task of the files can be bound to what this machine has. One with a goal

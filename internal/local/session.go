@@ -55,8 +55,8 @@ func OpenFrozen(ctx context.Context, header *record.Header, secrets secret.Value
 
 func openSession(ctx context.Context, attempt *run.Attempt, cleanUp func() error) (_ *Session, err error) {
 	attempt.Record.Unbounded = true
-	// Nothing is judged, so no calls need be remembered for criteria.
-	attempt.Header.Resolution.Contract.SuccessCriteria = nil
+	// No result is judged, so calls need be remembered only for the criteria that constraints require.
+	attempt.Header.Resolution.Contract.SuccessCriteria = attempt.Header.Resolution.RequiredCriteria()
 	s := &Session{cleanUp: cleanUp}
 	if s.Broker, s.closeTools, err = attempt.Open(ctx); err != nil {
 		return nil, errors.Join(err, cleanUp())

@@ -46,6 +46,8 @@ func (o *Outline) Admit(line []byte, now time.Time) (Entry, error) {
 		return e, fmt.Errorf("it has %d parts in place of one", e.parts())
 	case e.Intent != nil && (e.Intent.Seq < 1 || len(o.Unanswered) >= maxUnanswered):
 		return e, fmt.Errorf("an intent needs a number, and at most %d may be unanswered", maxUnanswered)
+	case e.Hold != nil && !o.holdable(e.Hold):
+		return e, fmt.Errorf("the hold's number, size or timeout is out of range, or more than %d are open", maxHeld)
 	case e.Observation != nil && !showable(&e.Observation.Observation):
 		return e, errors.New("the observation's number, outcome or duration is out of range")
 	case e.Turn != nil && !countable(e.Turn):
@@ -66,7 +68,7 @@ func (o *Outline) Admit(line []byte, now time.Time) (Entry, error) {
 }
 
 func (e Entry) parts() (n int) {
-	for _, has := range []bool{e.Checkout != nil, e.Intent != nil, e.Observation != nil, e.Turn != nil, e.File != nil, e.Result != nil, e.Criterion != nil, e.Round != nil, e.End != nil} {
+	for _, has := range []bool{e.Checkout != nil, e.Hold != nil, e.Intent != nil, e.Observation != nil, e.Turn != nil, e.File != nil, e.Result != nil, e.Criterion != nil, e.Round != nil, e.End != nil} {
 		if has {
 			n++
 		}

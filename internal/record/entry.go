@@ -31,12 +31,14 @@ type Entry struct {
 	Time time.Time `json:"time"`
 
 	// The manager writes these.
-	Header *Header `json:"header,omitempty"`
-	Start  *Start  `json:"start,omitempty"`
-	Lost   *Lost   `json:"lost,omitempty"`
+	Header   *Header   `json:"header,omitempty"`
+	Start    *Start    `json:"start,omitempty"`
+	Lost     *Lost     `json:"lost,omitempty"`
+	Decision *Decision `json:"decision,omitempty"`
 
 	// The runner writes these. Once it is gone, the manager observes its unanswered writes and adds the end.
 	Checkout    *Checkout                 `json:"checkout,omitempty"`
+	Hold        *Hold                     `json:"hold,omitempty"`
 	Intent      *Intent                   `json:"intent,omitempty"`
 	Observation *Observation              `json:"observation,omitempty"`
 	Turn        *Turn                     `json:"turn,omitempty"`
@@ -80,6 +82,14 @@ type Round struct {
 	Why string `json:"why"`
 }
 
+// Authority is what a call was made with, and what for.
+type Authority struct {
+	// Credential names the credential of the binding's Executor, if it has one.
+	Credential string `json:"credential,omitempty"`
+	// Why is the start of the reason that an agent stated.
+	Why string `json:"why,omitempty"`
+}
+
 // Intent is stored before a Write is sent.
 type Intent struct {
 	Seq        int32  `json:"seq"`
@@ -87,11 +97,14 @@ type Intent struct {
 	Capability string `json:"capability"`
 	Binding    string `json:"binding"`
 	Input      Datum  `json:"input"`
+
+	Authority
 }
 
 // Observation is one call, with as much of its data as the record can hold.
 type Observation struct {
 	v1alpha1.Observation
+	Authority
 
 	Effect v1alpha1.Effect `json:"effect,omitempty"`
 	Input  Datum           `json:"input"`
@@ -218,7 +231,8 @@ func (e Entry) Stamped() Entry {
 func (e Entry) Line() []byte {
 	// An entry's raw parts come from a JSON encoder, so this has no failing case.
 	line, _ := json.Marshal(e.Stamped())
-	return append(line, '\n')
+	// A signed line must be the same after it has been printed.
+	return append([]byte(value.Inert(value.Own(line))), '\n')
 }
 
 // Parse reads one line of a record.
@@ -234,4 +248,6 @@ func Parse(line []byte) (Entry, error) {
 }
 
 // FromRunner reports whether the entry is of a kind that a runner may write.
-func (e Entry) FromRunner() bool { return e.Header == nil && e.Start == nil && e.Lost == nil }
+func (e Entry) FromRunner() bool {
+	return e.Header == nil && e.Start == nil && e.Lost == nil && e.Decision == nil
+}

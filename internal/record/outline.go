@@ -53,6 +53,12 @@ type Outline struct {
 	// Takeover is why an agent took over from a Blueprint's plan, if one did.
 	Takeover string
 
+	// Held are the live attempt's calls that were held and have not been observed. Waited is how long it has had
+	// any without a decision, up to when it last had none.
+	Held         []Held
+	Waited       time.Duration
+	waitingSince time.Time
+
 	// Wrote is true once the intent of any Write is in the record.
 	Wrote bool
 	// Unanswered are the intents that have no observation yet.
@@ -69,6 +75,7 @@ func (o *Outline) Apply(e Entry) {
 	if e.FromRunner() {
 		o.Reported++
 	}
+	o.applyHolds(e)
 	switch {
 	case e.Header != nil:
 		o.Header, o.Started = e.Header, e.Time
@@ -155,6 +162,7 @@ func (o *Outline) observe(observation v1alpha1.Observation) {
 func (o *Outline) Clone() *Outline {
 	clone := *o
 	clone.Observations = slices.Clone(o.Observations)
+	clone.Held = slices.Clone(o.Held)
 	clone.Files = slices.Clone(o.Files)
 	clone.Criteria = slices.Clone(o.Criteria)
 	clone.Unanswered = slices.Clone(o.Unanswered)
@@ -165,7 +173,7 @@ func (o *Outline) Clone() *Outline {
 func (o *Outline) Seal(failure *Failure) []Entry {
 	var entries []Entry
 	for _, intent := range o.Unanswered {
-		entries = append(entries, Entry{Observation: &Observation{Observation: intent.unanswered(), Effect: v1alpha1.EffectWrite}})
+		entries = append(entries, Entry{Observation: &Observation{Observation: intent.unanswered(), Authority: intent.Authority, Effect: v1alpha1.EffectWrite}})
 	}
 	return append(entries, Entry{End: &End{Failure: failure.clipped(), Imposed: true}})
 }

@@ -10,6 +10,7 @@ import (
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/broker"
+	"remit.dev/remit/internal/clock"
 	"remit.dev/remit/internal/expr"
 	"remit.dev/remit/internal/harness"
 	"remit.dev/remit/internal/model"
@@ -17,6 +18,7 @@ import (
 	"remit.dev/remit/internal/remote"
 	"remit.dev/remit/internal/secret"
 	"remit.dev/remit/internal/shim"
+	"remit.dev/remit/internal/validation"
 	"remit.dev/remit/internal/value"
 	"remit.dev/remit/internal/workspace"
 )
@@ -32,6 +34,8 @@ type Attempt struct {
 	Secrets *secret.Store
 	// Permit holds a call while the run is cut off from its manager, and refuses one that has been withdrawn.
 	Permit func(ctx context.Context, capability, executor string) error
+	// Ask waits for a person's decision on a held call. It is nil where there is nobody to ask.
+	Ask broker.Ask
 	// Progress shows how far the run has come. It may be nil.
 	Progress func(text string)
 	// ClusterCA is that of the cluster's API server, where there is a cluster.
@@ -53,7 +57,7 @@ type Attempt struct {
 // To stop a run, cancel ctx with a *record.Failure as the cause.
 func (a *Attempt) Run(ctx context.Context) *record.Failure {
 	budget := a.Header.Resolution.Time()
-	ctx, cancel := context.WithTimeoutCause(ctx, budget,
+	ctx, cancel := clock.WithLimit(ctx, budget,
 		record.Failf(v1alpha1.ReasonBudgetExceeded, "the contract's budget.time of %s is used up", budget))
 	defer cancel()
 
@@ -95,11 +99,13 @@ func (a *Attempt) Open(ctx context.Context) (b *broker.Broker, closeTools func()
 		return nil, nil, err
 	}
 	vars := (*expr.Vars)(nil).With(expr.Input, input).With(expr.Workspace, map[string]any{"git": git}).
+		With(expr.Requester, requesterValue(task.Requester)).
 		With(expr.Task, map[string]any{"name": task.Name, "namespace": task.Namespace, "uid": task.UID, "goal": task.Goal})
 
 	adapters, err := a.adapters(ctx)
 	if err == nil {
 		b, err = broker.New(broker.Config{
+			Judge: validation.Before, Ask: a.Ask, Requester: task.Requester,
 			Resolution: a.Header.Resolution, Vars: vars, Adapters: adapters, Workspace: a.Workspace,
 			Secrets: a.Secrets, Record: a.Record, LastSeq: a.LastSeq, Permit: a.Permit, Progress: a.Progress,
 		})

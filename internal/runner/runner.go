@@ -41,7 +41,7 @@ type Config struct {
 func Run(ctx context.Context, config Config) error {
 	work, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	secrets := &secret.Store{}
+	secrets := &secret.Store{Grants: config.Manager}
 	client := link.NewClient(secrets, func() { stop(record.Failf(v1alpha1.ReasonCancelled, "the task was cancelled")) })
 
 	linked, unlink := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -71,7 +71,7 @@ func Run(ctx context.Context, config Config) error {
 		stop(err)
 	}()
 
-	attempt := &run.Attempt{Secrets: secrets, Permit: client.Permit, Progress: client.Show, Limited: true}
+	attempt := &run.Attempt{Secrets: secrets, Permit: client.Permit, Ask: client.Ask, Progress: client.Show, Limited: true}
 	if err := all.connect(work, config.Spares, attempt); err != nil {
 		return err
 	}

@@ -54,7 +54,7 @@ func NewMCP(name string, service *local.Service, style view.Style) (*MCP, error)
 		m.addScript()
 		return m, nil
 	}
-	options.Instructions = instructions(&r.Contract)
+	options.Instructions = instructions(r)
 	m.server = mcp.NewServer(identity, options)
 	// A view that leaves something out names this tool as the way to it. A granted one of its name replaces it.
 	output := desk.Own[slices.IndexFunc(desk.Own, func(c *resolution.Capability) bool { return c.Name == desk.OutputName })]
@@ -66,14 +66,15 @@ func NewMCP(name string, service *local.Service, style view.Style) (*MCP, error)
 	return m, nil
 }
 
-func instructions(contract *v1alpha1.KnowledgeContractSpec) string {
-	lines := []string{"Task: " + strings.TrimSpace(contract.Task)}
-	for _, c := range contract.Constraints {
-		kind := "Rule (enforced): "
-		if c.Deny == "" {
-			kind = "Advice: "
-		}
-		lines = append(lines, kind+view.Rule(&c, contract.Capabilities))
+func instructions(r *resolution.Resolution) string {
+	lines := []string{"Task: " + strings.TrimSpace(r.Contract.Task)}
+	// A tool has its capability's own name, as a command does.
+	rules, advice := view.Rules(r, view.Command)
+	for _, rule := range rules {
+		lines = append(lines, "Rule (enforced): "+rule)
+	}
+	for _, text := range advice {
+		lines = append(lines, "Advice: "+text)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -83,11 +83,17 @@ func Report(task *v1alpha1.AgentTask, o *record.Outline) {
 	} else {
 		c.set(v1alpha1.ConditionExecuted, metav1.ConditionUnknown, v1alpha1.ReasonRunning, "the plan is running")
 	}
+	if !o.Waiting() {
+		s.Approvals = nil
+	}
 	switch {
 	case o.End != nil:
 		conclude(task, o)
 	case !o.Live:
 		// Between attempts, Pending says what the next one waits for.
+	case len(s.Approvals) > 0:
+		s.Phase = v1alpha1.PhaseAwaitingApproval
+		c.Waiting(v1alpha1.ReasonAwaitingApproval, awaiting(s.Approvals[0]))
 	case o.Result != nil:
 		s.Phase = v1alpha1.PhaseValidating
 		c.Waiting(v1alpha1.ReasonValidating, "judging the success criteria")

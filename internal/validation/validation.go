@@ -1,4 +1,4 @@
-// Package validation judges a run's success criteria, once its work has stopped.
+// Package validation judges a run's success criteria, once its work has stopped, or before a call that needs them.
 package validation
 
 import (
@@ -49,7 +49,7 @@ func Run(ctx context.Context, result any, b *broker.Broker, reviewer plan.Review
 			verdict := v1alpha1.CriterionStatus{Name: criterion.Name}
 			if skip {
 				verdict.Message = value.Line(fmt.Sprintf("not reviewed, since %q failed: %s", failed[0].Name, failed[0].Message), maxMessage)
-			} else if err := judge(ctx, criterion, result, vars, b, reviewer); err == nil {
+			} else if err := judge(ctx, criterion, result, vars, b, reviewer, broker.Call{}); err == nil {
 				verdict.Passed = true
 			} else if Fatal(ctx, err) {
 				return nil, fmt.Errorf("criterion %q: %w", verdict.Name, err)
@@ -65,6 +65,11 @@ func Run(ctx context.Context, result any, b *broker.Broker, reviewer plan.Review
 		}
 	}
 	return failed, nil
+}
+
+// Before is the broker.Judge of a criterion that a constraint requires, which has no review and reads no result.
+func Before(ctx context.Context, b *broker.Broker, criterion *v1alpha1.Criterion, like broker.Call) error {
+	return judge(ctx, criterion, nil, b.Vars.With(expr.Observations, b.Observations()), b, plan.Reviewer{}, like)
 }
 
 // Fatal reports whether an error leaves a run no way to go on: it has been stopped, or has used up a budget.
@@ -88,14 +93,15 @@ func feedback(criterion *v1alpha1.Criterion, err error, b *broker.Broker) string
 }
 
 // judge returns why a criterion does not hold, or nil.
-func judge(ctx context.Context, criterion *v1alpha1.Criterion, result any, vars *expr.Vars, b *broker.Broker, reviewer plan.Reviewer) error {
+func judge(ctx context.Context, criterion *v1alpha1.Criterion, result any, vars *expr.Vars, b *broker.Broker, reviewer plan.Reviewer, call broker.Call) error {
 	var checked broker.Answer
 	if check := criterion.Check; check != nil {
 		input, err := expr.ExpandObject(ctx, value.ObjectOf(check.With), vars)
 		if err != nil {
 			return err
 		}
-		if checked, err = b.Call(ctx, broker.Call{Capability: check.Call, Input: input, Criterion: criterion.Name}); err != nil {
+		call.Capability, call.Input, call.Criterion = check.Call, input, criterion.Name
+		if checked, err = b.Call(ctx, call); err != nil {
 			return fmt.Errorf("its check, %s, failed: %w", check.Call, err)
 		}
 		vars = vars.With(expr.Check, checked.Value)

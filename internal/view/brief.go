@@ -51,14 +51,9 @@ var headings = [...]string{
 // Brief returns all that an agent is told of a contract. It is the same for every task and any binding.
 func Brief(r *resolution.Resolution, style Style) string {
 	contract := &r.Contract
-	var rules, advice, criteria, capabilities []string
-	for _, c := range contract.Constraints {
-		if c.Deny == "" {
-			advice = append(advice, "- "+Rule(&c, contract.Capabilities))
-		} else {
-			rules = append(rules, "- "+Rule(&c, contract.Capabilities))
-		}
-	}
+	rules, advice := Rules(r, style)
+	rules, advice = bullets(rules), bullets(advice)
+	var criteria, capabilities []string
 	for _, c := range contract.SuccessCriteria {
 		criteria = append(criteria, "- "+criterion(&c, contract.Capabilities, style))
 	}
@@ -121,18 +116,6 @@ func ending(contract *v1alpha1.KnowledgeContractSpec, style Style) string {
 // Result returns the type of a result, with what its schema says of each field.
 func Result(schema *apiextensionsv1.JSON) string {
 	return typeOf(schema, full)
-}
-
-// Rule puts a constraint into words.
-func Rule(c *v1alpha1.Constraint, granted []string) string {
-	switch {
-	case c.Description != "":
-		return value.Line(c.Description, maxProse)
-	case c.Deny != "" && Tellable(c.Deny, granted):
-		return c.Name + ": no call where " + value.Line(c.Deny, maxProse)
-	default:
-		return c.Name
-	}
 }
 
 func criterion(c *v1alpha1.Criterion, granted []string, style Style) string {

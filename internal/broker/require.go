@@ -1,0 +1,162 @@
+package broker
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/clock"
+	"remit.dev/remit/internal/expr"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/value"
+)
+
+// Judge returns why a criterion does not hold at this moment, or nil. Its check is a call like the given one.
+type Judge func(ctx context.Context, b *Broker, criterion *v1alpha1.Criterion, like Call) error
+
+// Ask waits for the decision on a call whose Hold has been stored.
+type Ask func(ctx context.Context, hold *record.Hold) (record.Decision, error)
+
+// gate holds a call to the constraints of the Executor that it is about to go to, and then to all that is
+// required of it. So nobody is asked about a call that is denied anyway.
+func (a *Admitted) gate(ctx context.Context) error {
+	if err := a.constrain(ctx, a.broker.constraints.ofExecutor[a.binding.Executor]); err != nil {
+		return err
+	}
+	due := a.due
+	if a.due = nil; len(due) == 0 {
+		return nil
+	}
+	// A call's duration is taken for its binding's latency.
+	defer func(began time.Time) { a.began = a.began.Add(time.Since(began)) }(time.Now())
+	if err := a.meetCriteria(ctx, due); err != nil {
+		return err
+	}
+	if err := a.getApproval(ctx, due); err != nil {
+		return err
+	}
+	a.met = slices.Concat(a.met, due)
+	// Much can be withdrawn while a person thinks.
+	return a.broker.Permit(ctx, a.call.Capability, a.binding.Executor)
+}
+
+// refuse denies a call for a reason that an agent may read too.
+func (a *Admitted) refuse(c *constraint, format string, args ...any) error {
+	why := fmt.Sprintf(format, args...)
+	a.words.Text = "denied: " + why
+	return deny("constraint %q denies the call: %s", c.Name, why)
+}
+
+func (a *Admitted) meetCriteria(ctx context.Context, due []*constraint) error {
+	b := a.broker
+	var passed []string
+	for _, c := range due {
+		for _, name := range c.Require.Criteria {
+			criterion := b.Resolution.Criterion(name)
+			switch {
+			case slices.Contains(passed, name):
+				continue
+			case criterion == nil:
+				return a.refuse(c, "it needs the criterion %q, which the contract lacks", name)
+			case a.call.parent != nil && a.call.parent.gating:
+				return a.refuse(c, "the check of a required criterion can't itself need %q; leave it out with `when`", name)
+			}
+			// The check can't wait for a place in the lane that this call holds.
+			err := b.Judge(ctx, b, criterion, Call{ReadOnly: a.call.ReadOnly, parent: &parent{
+				seq: a.seq, uses: b.Resolution.Contract.Capabilities, lane: newLane(), gating: true,
+			}})
+			b.history.forgetChecks()
+			if over := cmp.Or(b.Exhausted(), context.Cause(ctx)); over != nil {
+				return cutShort(over, b.Exhausted())
+			}
+			if err != nil {
+				return deny("%v: %v", a.refuse(c, "the criterion %q must pass first, and does not", name), err)
+			}
+			passed = append(passed, name)
+		}
+	}
+	return nil
+}
+
+// cutShort is the error of a call that the run's end caught before it was sent. Only a used-up budget of calls denies it.
+func cutShort(cause, exhausted error) error {
+	return cmp.Or(exhausted, fmt.Errorf("not sent: %s", cause.Error()))
+}
+
+// getApproval asks once for a call, whichever constraints want it and however many bindings are tried.
+func (a *Admitted) getApproval(ctx context.Context, due []*constraint) error {
+	due = slices.DeleteFunc(slices.Clone(due), func(c *constraint) bool { return c.Require.Approval == nil })
+	if len(due) == 0 {
+		return nil
+	}
+	b := a.broker
+	strict := slices.IndexFunc(due, func(c *constraint) bool { return c.Require.Approval.NotRequester })
+	if strict >= 0 && b.Requester == nil {
+		return a.refuse(due[strict], "it needs approval by someone other than the requester, and the task has no spec.requester")
+	}
+	if a.decision == nil {
+		if err := a.hold(ctx, due, strict >= 0); err != nil {
+			return err
+		}
+	}
+	d, comment := a.decision, ""
+	if d.Comment != "" {
+		comment = ": " + d.Comment
+	}
+	switch {
+	case d.Outcome == v1alpha1.ReasonRejected:
+		return a.refuse(due[0], "%s rejected it%s", d.Approver, comment)
+	case d.Outcome == v1alpha1.ReasonExpired:
+		return a.refuse(due[0], "nobody approved it in time")
+	case d.Outcome != v1alpha1.ReasonApproved:
+		return a.refuse(due[0], "it was not approved%s", comment)
+	case strict >= 0 && d.Approver == b.Requester.Name:
+		return a.refuse(due[strict], "it needs approval by someone other than the requester")
+	default:
+		return nil
+	}
+}
+
+// hold waits for the call's decision.
+func (a *Admitted) hold(ctx context.Context, due []*constraint, notRequester bool) error {
+	b := a.broker
+	if b.Ask == nil {
+		return a.refuse(due[0], "it needs approval, and there is nobody to ask here")
+	}
+	hold := &record.Hold{Seq: a.seq, Capability: a.call.Capability, Input: b.Secrets.Mask(string(value.Encode(a.call.Input))), NotRequester: notRequester}
+	var reasons, shown []string
+	for i, c := range due {
+		reasons = append(reasons, strings.TrimSuffix(c.Name+": "+c.Description, ": "))
+		if timeout := c.Require.Approval.Timeout.Or(resolution.DefaultApprovalTimeout); i == 0 || timeout < hold.Timeout.Duration {
+			hold.Timeout.Duration = timeout
+		}
+		show, err := expr.Expand(ctx, c.Require.Approval.Show, a.vars())
+		if err != nil {
+			return deny("%v: %v", a.refuse(c, "what it shows to the approver can't be evaluated"), err)
+		}
+		if text := value.Text(show); text != "" && !slices.Contains(shown, text) {
+			shown = append(shown, text)
+		}
+	}
+	hold.Reason, hold.Show = value.Line(strings.Join(reasons, "; "), record.MaxHoldReason), b.Secrets.Mask(strings.Join(shown, "\n\n"))
+
+	defer clock.Pause(ctx)()
+	if b.holds.Acquire(ctx, 1) != nil {
+		return cutShort(context.Cause(ctx), nil)
+	}
+	defer b.holds.Release(1)
+	if err := b.Record.Hold(ctx, hold); err != nil && ctx.Err() == nil {
+		return a.refuse(due[0], "it can't be put to an approver: %v", err)
+	}
+	decision, err := b.Ask(ctx, hold)
+	if err != nil {
+		return cutShort(err, nil)
+	}
+	a.decision = &decision
+	return nil
+}

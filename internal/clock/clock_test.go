@@ -1,0 +1,33 @@
+package clock_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"remit.dev/remit/internal/clock"
+)
+
+func TestOverlappingPausesStopEveryLimit(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		late, began := errors.New("late"), time.Now()
+		outer, cancel := clock.WithLimit(t.Context(), time.Minute, late)
+		defer cancel()
+		inner, cancel := clock.WithLimit(outer, time.Hour, nil)
+		defer cancel()
+
+		time.Sleep(time.Second)
+		first, second := clock.Pause(inner), clock.Pause(inner)
+		time.Sleep(time.Hour)
+		first()
+		time.Sleep(time.Hour)
+		second()
+		deadline, _ := inner.Deadline()
+		<-inner.Done()
+		if took := time.Since(began); took != 2*time.Hour+time.Minute || !deadline.Equal(time.Now()) || !errors.Is(context.Cause(inner), late) {
+			t.Errorf("it ended after %s with %v, and had the deadline %s", took, context.Cause(inner), deadline)
+		}
+	})
+}

@@ -1,0 +1,45 @@
+package status
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+// Approval sets an Approval's conditions, and returns how long it may stay open. The task is empty if it is gone.
+// The first end that it comes to is final, whatever is decided afterwards.
+func Approval(approval *v1alpha1.Approval, task *v1alpha1.AgentTask, now time.Time) (left time.Duration) {
+	spec, c := &approval.Spec, For(&approval.Status, approval.Generation)
+	ready := ReadyOf(&approval.Status)
+	was, named := v1alpha1.Reason(ready.Reason), slices.Contains(task.Status.Approvals, approval.Name)
+	left = spec.Call.Expires.Sub(now)
+	switch {
+	case was == v1alpha1.ReasonApproved:
+		c.Ready(was, ready.Message)
+	case was == v1alpha1.ReasonRejected || was == v1alpha1.ReasonExpired || was == v1alpha1.ReasonWithdrawn:
+		c.Stalled(was, ready.Message)
+	case !metav1.IsControlledBy(approval, task) || task.Spec.Cancel || task.Status.Phase.Finished() || was == v1alpha1.ReasonPending && !named:
+		c.Stalled(v1alpha1.ReasonWithdrawn, "the task no longer waits for this call")
+	case spec.Decision == v1alpha1.DecisionRejected:
+		c.Stalled(v1alpha1.ReasonRejected, "rejected by "+spec.Approver)
+	case left <= 0:
+		c.Stalled(v1alpha1.ReasonExpired, "nobody approved it in time")
+	case !named:
+		// The task's status is about to name it.
+		return left
+	case spec.Decision == v1alpha1.DecisionApproved:
+		c.Ready(v1alpha1.ReasonApproved, "approved by "+spec.Approver)
+	default:
+		c.Waiting(v1alpha1.ReasonPending, awaiting(approval.Name))
+		return left
+	}
+	return 0
+}
+
+func awaiting(approval string) string {
+	return fmt.Sprintf("a call waits for a decision: remit approve %s, or remit reject", approval)
+}

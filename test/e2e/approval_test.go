@@ -1,0 +1,77 @@
+package e2e_test
+
+import (
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+var _ = Describe("The incident's deploy", func() {
+	It("waits, happens once after approval and never after a rejection, and is denied in production", func() {
+		production, staging := newOutage(incidentFile("examples/incident/history.sh")), outage{"staging-" + namespace}
+		space := &corev1.Namespace{ObjectMeta: named(staging.namespace)}
+		Expect(cluster.Create(ctx, space)).To(Succeed())
+		DeferCleanup(func() { Expect(cluster.Delete(ctx, space)).To(Succeed()) })
+		staging.kubectl("create", "deployment", "shop", "--image", "localhost/git:dev", "--replicas", "0")
+		staging.allow("deployer")
+		production.allow("deployer")
+		changes := func(o outage) int64 {
+			shop := &appsv1.Deployment{}
+			Expect(cluster.Get(ctx, client.ObjectKey{Namespace: o.namespace, Name: "shop"}, shop)).To(Succeed())
+			return shop.Generation - 1
+		}
+		deploy := func(name string, to outage) *v1alpha1.AgentTask {
+			task := overlay(&v1alpha1.AgentTask{}, strings.NewReplacer(
+				"namespace: production", "namespace: "+production.namespace, "git.production", "git."+production.namespace, "to: staging", "to: "+to.namespace,
+			).Replace(incidentFile("examples/incident-deploy/task.yaml")))
+			task.Name = name
+			return create(task)
+		}
+		// gate tells what the record says of the deploy.
+		gate := func(task *v1alpha1.AgentTask) (events []string) {
+			for _, e := range recordOf(task) {
+				switch {
+				case e.Hold != nil:
+					events = append(events, "held")
+				case e.Decision != nil:
+					Expect(e.Decision.Approver).NotTo(BeEmpty())
+					events = append(events, string(e.Decision.Outcome)+": "+e.Decision.Comment)
+				case e.Intent != nil:
+					events = append(events, "intent")
+				case e.Observation != nil && e.Observation.Parent != 0 && e.Observation.Criterion != "":
+					events = append(events, e.Observation.Criterion)
+				case e.Observation != nil && e.Observation.Capability == "deployment.apply":
+					events = append(events, string(e.Observation.Outcome))
+				}
+			}
+			return events
+		}
+
+		approved, rejected, denied := deploy("approved", staging), deploy("rejected", staging), deploy("denied", production)
+		for _, task := range []*v1alpha1.AgentTask{approved, rejected} {
+			Eventually(current(task)).Should(beIn(v1alpha1.PhaseAwaitingApproval, v1alpha1.ReasonAwaitingApproval, "remit approve"))
+		}
+		Expect(changes(staging)).To(BeZero())
+
+		remit("reject", rejected.Name, "--namespace", namespace, "--comment", "not on a Friday")
+		Expect(finished(rejected)).To(HaveFailed(v1alpha1.ReasonDenied, "not on a Friday"))
+		Expect(gate(rejected)).To(Equal([]string{"tests-pass", "held", "Rejected: not on a Friday", "Denied"}))
+		Expect(changes(staging)).To(BeZero())
+
+		Expect(remit("approve", approved.Name, "--namespace", namespace, "--comment", "fine")).To(And(
+			ContainSubstring("deploy-only-after-approval"), ContainSubstring(`| {"spec":{"template"`)))
+		Expect(finished(approved)).To(HaveSucceeded())
+		Expect(gate(approved)).To(Equal([]string{"tests-pass", "held", "Approved: fine", "intent", "Ok"}))
+		Expect(changes(staging)).To(BeEquivalentTo(1))
+
+		Expect(finished(denied)).To(HaveFailed(v1alpha1.ReasonDenied, "production-is-read-only"))
+		Expect(gate(denied)).To(Equal([]string{"Denied"}))
+		Expect(changes(production)).To(BeZero())
+	})
+})
