@@ -3,6 +3,7 @@ resources:
   - bases/remit.dev_approvals.yaml
   - bases/remit.dev_capabilities.yaml
   - bases/remit.dev_executors.yaml
+  - bases/remit.dev_grants.yaml
   - bases/remit.dev_knowledge.yaml
   - bases/remit.dev_knowledgecontracts.yaml
   - bases/remit.dev_models.yaml

@@ -81,19 +81,8 @@ func (t Target) Vouch(ctx context.Context, token string) error {
 	if token == "" {
 		return errors.New("no token")
 	}
-	trust, err := Trusting(t.Certificate)
-	if err != nil {
-		return err
-	}
-	ctx, end := context.WithTimeout(ctx, silence)
-	defer end()
-	stream, err := t.open(ctx, trust)
-	if err != nil {
-		return err
-	}
-	// Why a send failed is told by the receive.
-	_ = stream.SendMsg(&Up{Vouch: token})
-	return stream.RecvMsg(new(Down))
+	_, err := t.exchange(ctx, &Up{Vouch: token})
+	return err
 }
 
 func (c *Client) session(ctx context.Context, target Target, trust *tls.Config, ready <-chan struct{}) error {

@@ -2,9 +2,8 @@ package remote
 
 import (
 	"context"
-	"crypto/x509"
 	"encoding/base64"
-	"net/http"
+	"maps"
 	"net/url"
 	"strings"
 	"sync/atomic"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/oauth2/clientcredentials"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/resolution"
 	"remit.dev/remit/internal/secret"
 )
 
@@ -24,13 +24,21 @@ type credential interface {
 	refused(value string) bool
 }
 
-func newCredential(spec *v1alpha1.ExecutorSpec, secrets *secret.Store, caBundle []byte) credential {
+func newCredential(executor *resolution.Executor, secrets *secret.Store, caBundle []byte) credential {
+	spec := &executor.Spec
+	if spec.Auth.Uses(v1alpha1.GrantAuthorizationCode) {
+		return &granted{executor: executor.Name, url: spec.Server().URL, secrets: secrets, caBundle: caBundle, lock: make(chan struct{}, 1)}
+	}
 	if spec.Auth == nil || spec.Auth.OAuth == nil {
 		return &stored{auth: spec.Auth, secrets: secrets}
 	}
 	client := &oauthClient{spec: spec.Auth.OAuth, secrets: secrets, caBundle: caBundle, parameters: url.Values{}, lock: make(chan struct{}, 1)}
 	if spec.MCP != nil {
 		client.parameters.Set("resource", spec.MCP.URL)
+	}
+	if spec.Auth.Uses(v1alpha1.GrantTokenExchange) {
+		client.parameters.Set("grant_type", "urn:ietf:params:oauth:grant-type:token-exchange")
+		client.parameters.Set("subject_token_type", "urn:ietf:params:oauth:token-type:access_token")
 	}
 	for name, text := range client.spec.Parameters {
 		client.parameters.Set(name, text)
@@ -77,7 +85,7 @@ func (s *stored) header(context.Context) (name, value string, err error) {
 
 func (*stored) refused(string) bool { return false }
 
-// oauthClient keeps an access token until it expires, is refused, or its client secret changes.
+// oauthClient keeps an access token until it expires, is refused, or what it was had for changes.
 type oauthClient struct {
 	spec       *v1alpha1.OAuth
 	secrets    *secret.Store
@@ -85,15 +93,21 @@ type oauthClient struct {
 	parameters url.Values
 
 	// lock is held while a token is fetched, so that calls which overlap share one.
-	lock   chan struct{}
-	secret string
-	token  atomic.Pointer[oauth2.Token]
+	lock            chan struct{}
+	secret, subject string
+	token           atomic.Pointer[oauth2.Token]
 }
 
 func (c *oauthClient) header(ctx context.Context) (name, value string, err error) {
 	clientSecret, err := read(c.secrets, c.spec.ClientSecret.SecretKeyRef)
 	if err != nil {
 		return "", "", err
+	}
+	var subject string
+	if c.spec.Grant == v1alpha1.GrantTokenExchange {
+		if subject, err = read(c.secrets, secret.Subject); err != nil {
+			return "", "", err
+		}
 	}
 	select {
 	case c.lock <- struct{}{}:
@@ -102,32 +116,29 @@ func (c *oauthClient) header(ctx context.Context) (name, value string, err error
 		return "", "", context.Cause(ctx)
 	}
 	token := c.token.Load()
-	if !token.Valid() || c.secret != clientSecret {
-		if token, err = c.fetch(ctx, clientSecret); err != nil {
+	if !token.Valid() || c.secret != clientSecret || c.subject != subject {
+		if token, err = c.fetch(ctx, clientSecret, subject); err != nil {
 			return "", "", err
 		}
-		c.secret = clientSecret
+		c.secret, c.subject = clientSecret, subject
 		c.secrets.Hide(token.AccessToken)
 		c.token.Store(token)
 	}
 	return "Authorization", "Bearer " + token.AccessToken, nil
 }
 
-func (c *oauthClient) fetch(ctx context.Context, clientSecret string) (*oauth2.Token, error) {
-	// The authorization server is another host than the Executor's, and may have either kind of certificate.
-	var roots *x509.CertPool
-	if len(c.caBundle) > 0 {
-		var err error
-		if roots, err = x509.SystemCertPool(); err != nil {
-			return nil, err
-		}
-		roots.AppendCertsFromPEM(c.caBundle)
+func (c *oauthClient) fetch(ctx context.Context, clientSecret, subject string) (*oauth2.Token, error) {
+	client, err := AuthorizationClient(c.caBundle)
+	if err != nil {
+		return nil, err
 	}
-	transport := newTransport(roots)
-	defer transport.CloseIdleConnections()
-	client := &http.Client{Transport: transport, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	defer client.CloseIdleConnections()
+	parameters := maps.Clone(c.parameters)
+	if subject != "" {
+		parameters.Set("subject_token", subject)
+	}
 	config := clientcredentials.Config{
-		ClientID: c.spec.ClientID, ClientSecret: clientSecret, TokenURL: c.spec.TokenURL, Scopes: c.spec.Scopes, EndpointParams: c.parameters,
+		ClientID: c.spec.ClientID, ClientSecret: clientSecret, TokenURL: c.spec.TokenURL, Scopes: c.spec.Scopes, EndpointParams: parameters,
 	}
 	return config.Token(context.WithValue(ctx, oauth2.HTTPClient, client))
 }

@@ -63,12 +63,17 @@ func New(executor *resolution.Executor, secrets *secret.Store, clusterCA []byte)
 	t := &transport{base: base, header: header, pooled: newTransport(roots), fresh: newTransport(roots)}
 	// Over HTTP/2, net/http repeats a request after some resets of its stream.
 	t.fresh.DisableKeepAlives, t.fresh.ForceAttemptHTTP2 = true, false
-	t.credential = newCredential(&executor.Spec, secrets, bundle)
+	t.credential = newCredential(executor, secrets, bundle)
 	return &Endpoint{Executor: executor.Name, URL: base, Header: header, Client: &http.Client{Transport: t, CheckRedirect: t.redirect}, transport: t}, nil
 }
 
 // Close drops the endpoint's connections.
-func (e *Endpoint) Close() { e.transport.pooled.CloseIdleConnections() }
+func (e *Endpoint) Close() {
+	if grant, ok := e.transport.credential.(*granted); ok {
+		grant.settle()
+	}
+	e.transport.pooled.CloseIdleConnections()
+}
 
 func newTransport(roots *x509.CertPool) *http.Transport {
 	return &http.Transport{

@@ -23,6 +23,9 @@ const maxModels = 4
 func Model(model *v1alpha1.Model) (problems Problems) {
 	spec, executor := field.NewPath("spec"), model.Spec.AsExecutor()
 	checkServer(&executor, spec, &problems)
+	if executor.Auth.Personal() {
+		problems.invalid(spec.Child("auth", "oauth", "grant"), "only an Executor can act for a person; use ClientCredentials")
+	}
 	problems.checkDuration(spec.Child("timeout"), model.Spec.Timeout)
 	if frozen := (resolution.Model{Spec: model.Spec}); 2*frozen.OutputTokens() > frozen.ContextTokens() {
 		problems.invalid(spec.Child("maxOutputTokens"), "leaves the model too little to read; keep it to half of contextTokens, which is %d", frozen.ContextTokens())

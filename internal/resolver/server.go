@@ -29,7 +29,7 @@ func checkServer(spec *v1alpha1.ExecutorSpec, path *field.Path, problems *Proble
 		problems.check(path.Child("headers").Key(name), checkHeader(name, server.Headers[name]))
 	}
 	switch {
-	case spec.Auth == nil || base == nil:
+	case spec.Auth == nil || base == nil || spec.Auth.Uses(v1alpha1.GrantAuthorizationCode):
 	case spec.Auth.OAuth != nil:
 		_, err := parseURL(spec.Auth.OAuth.TokenURL)
 		problems.check(auth.Child("oauth", "tokenURL"), err)

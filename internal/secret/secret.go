@@ -29,6 +29,9 @@ type Values map[string][]byte
 
 // Store is the credentials of one run. Its zero value is empty.
 type Store struct {
+	// Grants is set before the run starts, where a person can have any.
+	Grants Grants
+
 	mu     sync.RWMutex
 	values Values
 	// hidden has every credential so far, forms their spellings, and finder is made from those when first needed.

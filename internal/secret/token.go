@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -22,6 +23,9 @@ const (
 
 // missing explains a value that the run has not been given.
 func missing(ref v1alpha1.SecretKeyRef) error {
+	if ref == Subject {
+		return errors.New("there is no person's token to exchange: the task needs a spec.requester.tokenSecretRef whose Secret exists")
+	}
 	if account, ok := strings.CutPrefix(ref.Name, accountPrefix); ok {
 		return fmt.Errorf("service account %q does not exist, or no token of it can be given; the Events of the object that names it say which", account)
 	}

@@ -1,0 +1,119 @@
+package controllers
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/link"
+	"remit.dev/remit/internal/resolution"
+	"remit.dev/remit/internal/secret"
+)
+
+// +kubebuilder:rbac:groups=remit.dev,resources=grants,verbs=list;watch;update;patch
+
+// leasePoll is how often the cache is asked whether another runner's refresh is over.
+const leasePoll = 20 * time.Millisecond
+
+// grant returns a requester's own Grant for an Executor at its URL, or nil. It shares its parts with the cache.
+func (c catalogue) grant(e *resolution.Executor, requester *v1alpha1.Requester) *v1alpha1.Grant {
+	if e == nil || requester == nil || !e.Spec.Auth.Uses(v1alpha1.GrantAuthorizationCode) {
+		return nil
+	}
+	grant := &v1alpha1.Grant{}
+	if !c.has(v1alpha1.GrantName(e.Name, requester.Name), grant) || grant.Spec.Person != requester.Name || grant.Spec.URL != e.Spec.Server().URL {
+		return nil
+	}
+	return grant
+}
+
+// disconnected names the run's Executors for which its requester has no Grant.
+func (s *session) disconnected(ctx context.Context) (gone []link.Grant) {
+	for i := range s.resolution.Executors {
+		e := &s.resolution.Executors[i]
+		if e.Spec.Auth.Uses(v1alpha1.GrantAuthorizationCode) && s.catalogue(ctx, s.namespace).grant(e, s.requester) == nil {
+			gone = append(gone, link.Grant{Kind: link.KindPerson, Name: e.Name})
+		}
+	}
+	return gone
+}
+
+// addSubject gives the run its requester's own token, if it exchanges that.
+func (s *session) addSubject(values secret.Values) {
+	ref := s.resolution.Subject(s.requester)
+	if ref == nil {
+		return
+	}
+	if token, err := s.secrets.Get(s.namespace, *ref); err == nil {
+		values[secret.Subject.String()] = token
+	} else {
+		s.doubt(err)
+	}
+}
+
+// lend answers with the stored access token while that is usable. Otherwise it leases the refresh token, to one
+// runner at a time. The lease is in the Grant, so it holds across a change of leader.
+func (s *session) lend(ctx context.Context, request *link.TokenRequest) error {
+	o, err := s.ledger.Outline(ctx)
+	if err != nil {
+		return err
+	}
+	if o.Attempt != s.start || !o.Live && !request.Release {
+		return fmt.Errorf("%w: its attempt is over", link.ErrDismissed)
+	}
+	for {
+		grant := s.catalogue(ctx, s.namespace).grant(o.Header.Resolution.Executor(request.Executor), o.Header.Task.Requester)
+		if grant == nil {
+			return fmt.Errorf("%w: the requester has no Grant for executor %q", link.ErrDismissed, request.Executor)
+		}
+		switch tokens, lease := grant.Spec.Tokens, grant.Spec.Lease; {
+		case request.Release:
+			return s.release(ctx, grant.DeepCopy(), request)
+		case request.Usable(tokens):
+			tokens.Refresh = ""
+			return s.stream.Send(&link.Down{Grant: &v1alpha1.GrantSpec{Tokens: tokens}})
+		case lease == nil || lease.Holder == request.Holder || time.Now().After(lease.Expires.Time):
+			grant = grant.DeepCopy()
+			grant.Spec.Lease = &v1alpha1.GrantLease{Holder: request.Holder, Expires: metav1.NewTime(time.Now().Add(link.RefreshLease))}
+			if err := s.Update(ctx, grant); err == nil {
+				return s.stream.Send(&link.Down{Grant: &grant.Spec})
+			} else if !apierrors.IsConflict(err) {
+				return err
+			}
+		}
+		select {
+		case <-time.After(leasePoll):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// release ends a lease and stores what came of it, in one write that the API server makes only if the lease is
+// still this runner's. If it isn't, this was done before, or the person has connected anew.
+func (s *session) release(ctx context.Context, grant *v1alpha1.Grant, request *link.TokenRequest) error {
+	type operation struct {
+		Op    string `json:"op"`
+		Path  string `json:"path"`
+		Value any    `json:"value,omitempty"`
+	}
+	operations := []operation{{"test", "/spec/lease/holder", request.Holder}, {"remove", "/spec/lease", nil}}
+	if request.Renewed != nil {
+		operations = append(operations, operation{"replace", "/spec/tokens", request.Renewed})
+	}
+	patch, err := json.Marshal(operations)
+	if err != nil {
+		return err
+	}
+	if err := s.Patch(ctx, grant, client.RawPatch(types.JSONPatchType, patch)); err != nil && !apierrors.IsInvalid(err) {
+		return err
+	}
+	return s.stream.Send(&link.Down{})
+}

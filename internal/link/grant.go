@@ -1,0 +1,93 @@
+package link
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/secret"
+)
+
+const (
+	// KindPerson is the requester's Grant, by the name of its Executor.
+	KindPerson = "the requester's grant for executor"
+
+	// RefreshLease is how long one runner has a refresh token to itself.
+	RefreshLease = 30 * time.Second
+
+	tokenRetry = 200 * time.Millisecond
+)
+
+// TokenRequest asks for the tokens of the requester's Grant, or ends a lease of them.
+type TokenRequest struct {
+	secret.Wanted
+	// Holder is made up by the runner, so that a request can be repeated.
+	Holder string `json:"holder"`
+	// Release ends the lease. Renewed are the new tokens, unless the refresh failed.
+	Release bool                  `json:"release,omitempty"`
+	Renewed *v1alpha1.GrantTokens `json:"renewed,omitempty"`
+}
+
+// Tokens implements secret.Grants.
+func (t Target) Tokens(ctx context.Context, want secret.Wanted, refresh secret.Refresh) (none v1alpha1.GrantTokens, err error) {
+	request := &TokenRequest{Wanted: want, Holder: rand.Text()}
+	grant, err := t.ask(ctx, request)
+	if err != nil {
+		return none, err
+	}
+	if grant.Lease == nil {
+		return grant.Tokens, nil
+	}
+
+	tokens, err := refresh(ctx, grant)
+	if request.Release = true; err == nil {
+		request.Renewed = &tokens
+	}
+	// The old refresh token may be spent, so the new one is handed in even if the call has been given up.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), RefreshLease)
+	defer cancel()
+	_, unstored := t.ask(ctx, request)
+	return tokens, errors.Join(err, unstored)
+}
+
+// ask repeats a request, across breaks and changes of leader, until it is answered or refused.
+func (t Target) ask(ctx context.Context, request *TokenRequest) (*v1alpha1.GrantSpec, error) {
+	for {
+		down, err := t.exchange(ctx, &Up{Token: request})
+		if err == nil {
+			return down.Grant, nil
+		}
+		if status.Code(err) == codes.PermissionDenied {
+			return nil, errors.New(status.Convert(err).Message())
+		}
+		select {
+		case <-time.After(tokenRetry):
+		case <-ctx.Done():
+			return nil, fmt.Errorf("asking the manager for the grant: %w", err)
+		}
+	}
+}
+
+// exchange sends one message on a stream of its own, and returns the answer.
+func (t Target) exchange(ctx context.Context, up *Up) (*Down, error) {
+	trust, err := Trusting(t.Certificate)
+	if err != nil {
+		return nil, err
+	}
+	ctx, end := context.WithTimeout(ctx, silence)
+	defer end()
+	stream, err := t.open(ctx, trust)
+	if err != nil {
+		return nil, err
+	}
+	// Why a send failed is told by the receive.
+	_ = stream.SendMsg(up)
+	down := new(Down)
+	return down, stream.RecvMsg(down)
+}

@@ -1,0 +1,29 @@
+package resolution
+
+import (
+	"slices"
+
+	"remit.dev/remit/api/v1alpha1"
+)
+
+// Personal reports whether the Executor of a name has the requester's credential.
+func (r *Resolution) Personal(executor string) bool {
+	e := r.Executor(executor)
+	return e != nil && e.Spec.Auth.Personal()
+}
+
+// MetadataOnly reports whether what tools and models say must stay out of status and Events.
+func (r *Resolution) MetadataOnly() bool {
+	if detail := r.Contract.StatusDetail; detail != "" {
+		return detail == v1alpha1.StatusMetadata
+	}
+	return slices.ContainsFunc(r.Executors, func(e Executor) bool { return e.Spec.Auth.Personal() })
+}
+
+// Subject returns the Secret value that holds a requester's own token, if the run exchanges it.
+func (r *Resolution) Subject(requester *v1alpha1.Requester) *v1alpha1.SecretKeyRef {
+	if requester == nil || !slices.ContainsFunc(r.Executors, func(e Executor) bool { return e.Spec.Auth.Uses(v1alpha1.GrantTokenExchange) }) {
+		return nil
+	}
+	return requester.TokenSecretRef
+}
