@@ -1,0 +1,92 @@
+package engine_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"remit.dev/remit/internal/cli"
+	"remit.dev/remit/test/crm"
+	"remit.dev/remit/test/kit"
+)
+
+const (
+	personBinding  = `{name: own, executor: crm, mcp: {tool: read}}`
+	personContract = `task: Read., capabilities: [read], plan: {steps: [{name: s, call: read}]}`
+)
+
+func personSees(person string) want {
+	return want{Result: fmt.Sprintf("%q", crm.Data(person)+", Bearer [masked]")}
+}
+
+func TestPersonExchange(t *testing.T) {
+	t.Parallel()
+	server := crm.Start(t, "127.0.0.1", time.Hour)
+	shared := httpServe(t, func(http.ResponseWriter, *http.Request) { t.Error("a call went to the shared Executor") })
+	as := func(token string) string {
+		return kit.Secret("own", token) + kit.Object("AgentTask", "test", `requester: {name: someone, tokenSecretRef: {name: own, key: value}}, contract: {`+personContract+`}`)
+	}
+	kit.Table(t, kit.Secret("client", crm.ClientSecret)+kit.Executor("crm", server.Exchanging())+httpBox(shared, ``)+
+		kit.Capability("read", `effect: Read, bindings: [`+personBinding+`, {name: shared, executor: box, http: {}}]`), []kit.Case{
+		{Name: "one person", Manifests: as(server.OwnToken("first")), Want: personSees("first")},
+		{Name: "another", Manifests: as(server.OwnToken("second")), Want: personSees("second")},
+		{Name: "a bad token", Manifests: as("not-a-token"), Want: httpFails("the subject token is not valid")},
+		{Name: "no requester", Manifests: kit.Object("AgentTask", "test", `contract: {`+personContract+`}`), Want: httpFails("spec.requester.tokenSecretRef")},
+	})
+}
+
+func TestPersonConnect(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("XDG_CONFIG_HOME", home)
+	// A token this short-lived is refreshed for every request.
+	server := crm.Start(t, "127.0.0.1", 9*time.Second)
+	executor := kit.Executor("crm", server.Granted())
+	work := kit.Capability("read", `effect: Read, bindings: [`+personBinding+`]`) + kit.Object("AgentTask", "test", `contract: {`+personContract+`}`)
+	missing := httpFails("run `remit connect crm -f FILE`")
+	kit.Run(t, executor+work).Expect(t, missing)
+
+	said, stderr := io.Pipe()
+	exit := make(chan int, 1)
+	go func() {
+		exit <- cli.Main(t.Context(), []string{"connect", "crm", "-f", "-"}, strings.NewReader(executor), io.Discard, stderr)
+		_ = stderr.Close()
+	}()
+	if text := server.Consent("first", said); <-exit != 0 {
+		t.Fatal(text)
+	}
+
+	const runs = 4
+	outputs := make([]kit.Output, runs)
+	var running sync.WaitGroup
+	for i := range outputs {
+		running.Go(func() { outputs[i] = kit.Remit(t.Context(), executor+work, "run", "-f", "-", "-o", "json") })
+	}
+	running.Wait()
+	for _, out := range outputs {
+		kit.Decode(t, out).Expect(t, personSees("first"))
+	}
+	if n := server.Issued.Load(); n <= runs {
+		t.Errorf("%d tokens were issued, so the runs did not each rotate the grant", n)
+	}
+	config, _ := os.UserConfigDir()
+	files, _ := filepath.Glob(filepath.Join(config, "remit/grants/*.json"))
+	if len(files) != 1 {
+		t.Fatalf("want one grant, got %q", files)
+	}
+	if info, err := os.Stat(files[0]); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("want the mode 0600, got %v (%v)", info, err)
+	}
+
+	kit.Run(t, strings.Replace(executor, "/mcp", "/elsewhere", 1)+work).Expect(t, missing)
+	if out := kit.Remit(t.Context(), executor, "disconnect", "crm", "-f", "-"); out.Exit != 0 {
+		t.Fatal(out)
+	}
+	kit.Run(t, executor+work).Expect(t, missing)
+}
