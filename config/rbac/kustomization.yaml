@@ -3,3 +3,5 @@ resources:
   - role.yaml
   - role_binding.yaml
   - own_namespace_role.yaml
+  - tenant_roles.yaml
+  - record_keys_role.yaml

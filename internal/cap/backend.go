@@ -39,6 +39,8 @@ type Request struct {
 	Capability string          `json:"capability,omitempty"`
 	Input      json.RawMessage `json:"input,omitempty"`
 	Text       string          `json:"text,omitempty"`
+	// Why is the caller's reason, for the record.
+	Why string `json:"why,omitempty"`
 	// JSON asks for the value as JSON, and JQ for what a filter makes of it.
 	JSON bool   `json:"json,omitempty"`
 	JQ   string `json:"jq,omitempty"`

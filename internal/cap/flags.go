@@ -113,6 +113,9 @@ func (p *parser) set(flag string, o *Option, text string) error {
 	case "--jq":
 		p.request.JQ = cmp.Or(text, ".")
 		return nil
+	case "--why":
+		p.request.Why = text
+		return nil
 	case "--input":
 		return p.clash(flag, p.setWhole(text))
 	}

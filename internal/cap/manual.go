@@ -71,7 +71,7 @@ type Example struct {
 
 var (
 	// ownFlags belong to the program, whatever an input's fields are called.
-	ownFlags = []string{"--json", "--jq", "--all", "--input", "--help", "--ai"}
+	ownFlags = []string{"--json", "--jq", "--all", "--input", "--why", "--help", "--ai"}
 	// ownCommands are those that cap has besides capabilities.
 	ownCommands = []string{"script", "jq", "done"}
 )

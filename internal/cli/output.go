@@ -6,10 +6,11 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
+
+	"remit.dev/remit/internal/value"
 )
 
 // format is the value of -o.
@@ -66,21 +67,5 @@ func (f *format) print(w io.Writer, object any) error {
 	return err
 }
 
-// inert escapes what a terminal would obey, but for line ends and tabs. JSON stays the same JSON.
-func inert(text string) string {
-	active := func(r rune) bool {
-		return unicode.IsControl(r) && r != '\n' && r != '\t' || r > unicode.MaxLatin1 && unicode.Is(unicode.Bidi_Control, r)
-	}
-	if !strings.ContainsFunc(text, active) {
-		return text
-	}
-	var escaped strings.Builder
-	for _, r := range text {
-		if active(r) {
-			fmt.Fprintf(&escaped, `\u%04x`, r)
-		} else {
-			escaped.WriteRune(r)
-		}
-	}
-	return escaped.String()
-}
+// inert is applied to all that is printed of others' text.
+var inert = value.Inert

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"remit.dev/remit/internal/broker"
 	"remit.dev/remit/internal/cap"
 	"remit.dev/remit/internal/desk"
 	"remit.dev/remit/internal/expr"
@@ -32,6 +33,7 @@ func (b backend) Do(ctx context.Context, request cap.Request) (cap.Reply, error)
 	if err != nil {
 		return cap.Reply{Error: err.Error(), Usage: true}, nil
 	}
+	ctx = broker.Because(ctx, request.Why)
 	var output desk.Output
 	switch request.Verb {
 	case cap.Call:

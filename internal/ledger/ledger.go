@@ -10,13 +10,12 @@ import (
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/broadcast"
+	"remit.dev/remit/internal/chain"
 	"remit.dev/remit/internal/link"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/status"
 	"remit.dev/remit/internal/value"
 )
-
-const storeTimeout = 30 * time.Second
 
 // ErrStarted says that a runner has claimed the attempt since the caller looked.
 var ErrStarted = errors.New("the attempt has started")
@@ -35,13 +34,18 @@ type Ledger struct {
 	offer     offer
 	door      door
 	cancelled time.Time
-	// refusal is set once the API server has refused a chunk for good.
-	refusal error
+	// refusal is set once nothing more can be added to the record.
+	refusal *record.Failure
+	// failing and unreachable are since when writes to Records, and to the bucket, have failed.
+	failing, unreachable time.Time
 
 	loaded  bool
 	outline *record.Outline
 	size    int
 	chunks  int32
+	head    chain.Head
+	// unarchived are in Records, and may not be in the bucket.
+	unarchived []chain.Batch
 	// stored is how many of the runner's entries are in chunks. The others are pending, since a time.
 	stored       int
 	pending      []byte
@@ -60,7 +64,7 @@ type door struct {
 
 func newLedger(shelf *Shelf, task *v1alpha1.AgentTask, fresh bool) *Ledger {
 	return &Ledger{
-		shelf: shelf, task: task, Opened: time.Now(),
+		shelf: shelf, task: task, Opened: time.Now(), head: chain.Begin(string(task.UID)),
 		loaded: fresh, outline: &record.Outline{Keep: status.MaxObservations},
 	}
 }
@@ -73,19 +77,18 @@ func (l *Ledger) with(ctx context.Context, f func() error) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if !l.loaded {
-		lines, chunks, err := read(ctx, l.shelf.Client, l.task)
-		if err != nil {
+		if err := l.load(ctx); err != nil {
 			return err
 		}
-		outline := &record.Outline{Keep: status.MaxObservations}
-		if err := outline.ApplyLines(lines); err != nil {
-			l.refusal = err
+	}
+	if l.refusal == nil {
+		if err := l.archive(ctx); err != nil {
+			return err
 		}
-		l.loaded, l.outline, l.size, l.chunks, l.stored, l.pending = true, outline, len(lines), chunks, outline.Reported, nil
 	}
 	// With no record to be had, the verdict can stand only in the task's status.
 	if l.refusal != nil {
-		for _, e := range l.outline.Seal(record.Failf(v1alpha1.ReasonRecordFull, "%v", l.refusal)) {
+		for _, e := range l.outline.Seal(l.refusal) {
 			l.outline.Apply(e.Stamped())
 		}
 	}

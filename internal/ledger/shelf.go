@@ -12,6 +12,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/archive"
+	"remit.dev/remit/internal/chain"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/resolution"
 )
@@ -20,6 +22,13 @@ import (
 type Shelf struct {
 	// Client must not cache Records.
 	Client client.Client
+	// Signer signs what is stored, and what is loaded must have been signed by one of Keys.
+	Signer *chain.Signer
+	Keys   chain.Keys
+	// Bucket, unless it is nil, must also have an entry before that counts as stored.
+	Bucket *archive.Bucket
+	// Patience is how long a task waits for a record that can't be written.
+	Patience time.Duration
 	// Notify asks for a task to be reconciled within a time, since its record has changed.
 	Notify func(task *v1alpha1.AgentTask, within time.Duration)
 	// Observed is shown each call that a runner reports.

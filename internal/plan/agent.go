@@ -62,7 +62,7 @@ func (l *Loop) Make(ctx context.Context, message string) (any, error) {
 			return nil, err
 		}
 		if l.unread = 0; len(answer.Calls) > 0 {
-			err = l.callAll(ctx, answer.Calls, c)
+			err = l.callAll(broker.Because(ctx, answer.Text), answer.Calls, c)
 		} else {
 			err = l.conclude(answer, c)
 		}
