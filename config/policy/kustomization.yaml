@@ -1,2 +1,9 @@
+# The manager watches the policies by this label.
+labels:
+  - pairs: {app.kubernetes.io/part-of: remit}
 resources:
+  - callers.yaml
+  - credentials.yaml
+  - manager_only.yaml
   - immutable_task.yaml
+  - own_grant.yaml

@@ -14,6 +14,7 @@ import (
 // The variables. Which of them an expression may read depends on where it stands.
 const (
 	Task         = "task"
+	Requester    = "requester"
 	Workspace    = "workspace"
 	Input        = "input"
 	Steps        = "steps"
@@ -30,6 +31,7 @@ var (
 
 	variables = map[string]*cel.Type{
 		Task:         cel.ObjectType("remit.Task"),
+		Requester:    cel.ObjectType("remit.Requester"),
 		Workspace:    cel.ObjectType("remit.Workspace"),
 		Input:        cel.DynType,
 		Steps:        cel.DynType,
@@ -44,6 +46,7 @@ var (
 	// At run time they are plain maps.
 	shapes = map[string]map[string]*cel.Type{
 		"remit.Task":      {"name": cel.StringType, "namespace": cel.StringType, "uid": cel.StringType, "goal": cel.StringType},
+		"remit.Requester": {"name": cel.StringType, "attributes": cel.MapType(cel.StringType, cel.StringType)},
 		"remit.Workspace": {"git": cel.ObjectType("remit.Git")},
 		"remit.Git":       {"url": cel.StringType, "revision": cel.StringType, "commit": cel.StringType},
 		"remit.Call":      {"capability": cel.StringType, "effect": cel.StringType, "input": cel.DynType},

@@ -35,7 +35,7 @@ type scope struct {
 }
 
 func newScope(problems *Problems, input *schema.Schema) scope {
-	return scope{problems: problems, spent: &spending{}, input: input, variables: []string{expr.Task, expr.Workspace, expr.Input}}
+	return scope{problems: problems, spent: &spending{}, input: input, variables: []string{expr.Task, expr.Requester, expr.Workspace, expr.Input}}
 }
 
 func (s scope) with(variables ...string) scope {

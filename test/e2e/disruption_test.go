@@ -99,6 +99,7 @@ spec:
 	DeferCleanup(remove, policy)
 	DeferCleanup(remove, create(overlay(&admissionv1.ValidatingAdmissionPolicyBinding{ObjectMeta: named(namespace)},
 		"spec: {policyName: "+namespace+", validationActions: [Deny]}")))
-	Eventually(func() error { return k8s.Status().Update(ctx, must(current(task)()), client.DryRunAll) }).Should(MatchError(ContainSubstring("frozen")))
+	manager := impersonating(managerUser)
+	Eventually(func() error { return manager.Status().Update(ctx, must(current(task)()), client.DryRunAll) }).Should(MatchError(ContainSubstring("frozen")))
 	return func() { patch(task, "metadata: {labels: {thawed: now}}") }
 }

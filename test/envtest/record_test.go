@@ -25,7 +25,7 @@ func forbidRecords() {
 	quota.Status = corev1.ResourceQuotaStatus{Hard: none, Used: none}
 	Expect(admin.Status().Update(ctx, quota)).To(Succeed())
 	Eventually(func() error {
-		return admin.Create(ctx, object("Record", "probe", `{task: t, index: 0, data: YQ==}`), client.DryRunAll)
+		return asManager().Create(ctx, object("Record", "probe", `{task: t, index: 0, data: YQ==}`), client.DryRunAll)
 	}).Should(MatchError(ContainSubstring("exceeded quota")))
 }
 

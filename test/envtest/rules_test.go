@@ -60,7 +60,7 @@ var _ = Describe("The CRDs", func() {
 	)
 
 	DescribeTable("refuse a status that the manager could not decode", func(status, field string) {
-		err := admin.Status().Patch(ctx, create("AgentTask", "task", taskSpec), mergePatch("status: "+status))
+		err := asManager().Status().Patch(ctx, create("AgentTask", "task", taskSpec), mergePatch("status: "+status))
 		Expect(err).To(MatchError(ContainSubstring(field)))
 	},
 		Entry("a duration", `{observations: [{seq: 1, capability: c, outcome: Ok, duration: 1d}]}`, "duration"),
@@ -143,7 +143,8 @@ var _ = Describe("The CRDs", func() {
 	})
 
 	It("keep a Record as it is", func() {
-		chunk := create("Record", "chunk", `{task: t, index: 0, data: YQ==}`)
+		chunk := object("Record", "chunk", chunkSpec)
+		Expect(asManager().Create(ctx, chunk)).To(Succeed())
 		for _, change := range []string{`{data: Yg==}`, `{index: 1}`, `{task: u}`, `{continues: true}`} {
 			Expect(edit(chunk, change)).To(MatchError(ContainSubstring("a Record is immutable")))
 		}

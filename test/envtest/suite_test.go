@@ -58,11 +58,12 @@ var _ = BeforeSuite(func() {
 	config := must(environment.Start())
 	DeferCleanup(environment.Stop)
 	admin = must(client.New(config, client.Options{FieldValidation: metav1.FieldValidationStrict}))
+	adminConfig = config
 	runKubectl = must(must(environment.AddUser(envtest.User{Name: "admin", Groups: []string{"system:masters"}}, config)).Kubectl()).Run
 
 	Expect(admin.Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: system}})).To(Succeed())
 	kubectl("apply", "-k", "../../config/rbac")
-	kubectl("apply", "-k", "../../config/policy")
+	installPolicies()
 	manager.config = must(environment.AddUser(envtest.User{Name: "system:serviceaccount:" + system + ":remit-manager"}, config)).Config()
 
 	free := must(new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0"))
@@ -93,6 +94,7 @@ type managerProcess struct {
 	config      *rest.Config
 	address     string
 	certificate []byte
+	audit       controllers.AuditOptions
 	stop        func()
 }
 
@@ -102,7 +104,7 @@ func (m *managerProcess) start() {
 	base.Metrics.BindAddress = "0"
 	base.Controller.SkipNameValidation = new(true)
 	mgr := must(controllers.NewManager(life, m.config, base, controllers.Options{
-		Namespace: system, Image: "example.com/remit:1", Listen: m.address, Advertise: m.address,
+		Namespace: system, Image: "example.com/remit:1", Listen: m.address, Advertise: m.address, Audit: m.audit,
 	}))
 	done := make(chan error, 1)
 	go func() { done <- mgr.Start(life) }()

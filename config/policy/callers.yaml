@@ -1,0 +1,83 @@
+# A task brings its own contract only from an author, and runs for its caller unless that may act for others.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: remit-submitter
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [remit.dev], apiVersions: ["*"], operations: [CREATE], resources: [agenttasks]}
+  validations:
+    - expression: >-
+        !has(object.spec.contract) && !has(object.spec.goal) ||
+        authorizer.group('remit.dev').resource('knowledgecontracts').namespace(request.namespace).check('create').allowed()
+      reason: Forbidden
+      message: >-
+        spec.contract and spec.goal take the verb create on knowledgecontracts, which the role remit-author has;
+        name an existing contract in spec.contractRef
+    - expression: >-
+        !has(object.spec.requester) ||
+        object.spec.requester.name == request.userInfo.username && !has(object.spec.requester.attributes) ||
+        authorizer.group('remit.dev').resource('requesters').namespace(request.namespace).check('impersonate').allowed()
+      reason: Forbidden
+      messageExpression: >-
+        'spec.requester: attributes, or a name other than "' + request.userInfo.username +
+        '", take the verb impersonate on requesters.remit.dev'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: remit-submitter
+spec:
+  policyName: remit-submitter
+  validationActions: [Deny]
+---
+# Whoever decides on an Approval does so under their own name.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: remit-approver
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [remit.dev], apiVersions: ["*"], operations: [UPDATE], resources: [approvals]}
+  validations:
+    - expression: object.spec == oldObject.spec || object.spec.?approver.orValue('') == request.userInfo.username
+      reason: Forbidden
+      messageExpression: >-
+        'spec.approver must be your own user name, "' + request.userInfo.username + '", and is set with spec.decision'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: remit-approver
+spec:
+  policyName: remit-approver
+  validationActions: [Deny]
+---
+# The garbage collector deletes an object whose owner is missing, so the right to cancel or decide would
+# otherwise be the right to erase.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: remit-owners
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [remit.dev], apiVersions: ["*"], operations: [UPDATE], resources: [agenttasks, approvals]}
+  validations:
+    - expression: >-
+        object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences &&
+        object.metadata.?finalizers == oldObject.metadata.?finalizers ||
+        authorizer.requestResource.check('delete').allowed()
+      reason: Forbidden
+      messageExpression: >-
+        'changing metadata.ownerReferences or finalizers takes the verb delete on ' + request.resource.resource
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: remit-owners
+spec:
+  policyName: remit-owners
+  validationActions: [Deny]

@@ -1,0 +1,57 @@
+# What happened is the manager's to say, whatever RBAC allows others.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: remit-manager-only
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [remit.dev], apiVersions: ["*"], operations: [CREATE], resources: [approvals]}
+      - {apiGroups: [remit.dev], apiVersions: ["*"], operations: [CREATE, UPDATE, DELETE], resources: [records]}
+      - {apiGroups: [remit.dev], apiVersions: ["*"], operations: [UPDATE], resources: ["*/status"]}
+  matchConditions:
+    - name: not-the-manager
+      expression: request.userInfo.username != 'system:serviceaccount:remit-system:remit-manager'
+  validations:
+    # The garbage collector and the namespace controller go by several names. They are known by their right to
+    # delete anything anywhere, with which a caller could also delete this policy.
+    - expression: >-
+        request.resource.resource == 'records' && request.operation != 'CREATE' &&
+        authorizer.group('*').resource('*').check('delete').allowed()
+      reason: Forbidden
+      message: only Remit's manager writes a status or a Record, or creates an Approval; a Record is deleted with its task
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: remit-manager-only
+spec:
+  policyName: remit-manager-only
+  validationActions: [Deny]
+---
+# Intake takes the result of a task with this label for a Model's answer.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: remit-questions
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [remit.dev], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: [agenttasks]}
+  matchConditions:
+    - name: not-the-manager
+      expression: request.userInfo.username != 'system:serviceaccount:remit-system:remit-manager'
+  validations:
+    - expression: >-
+        object.metadata.?labels[?'remit.dev/question'].hasValue() ==
+        (oldObject != null && oldObject.metadata.?labels[?'remit.dev/question'].hasValue())
+      reason: Forbidden
+      message: only Remit's manager sets the label remit.dev/question
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: remit-questions
+spec:
+  policyName: remit-questions
+  validationActions: [Deny]
