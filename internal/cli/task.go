@@ -68,6 +68,9 @@ func printTask(w io.Writer, task *v1alpha1.AgentTask, follows bool) error {
 	if ready.Reason != phase {
 		phase += " (" + ready.Reason + ")"
 	}
+	if s.Round > 1 {
+		phase += fmt.Sprintf(" in round %d", s.Round)
+	}
 	fmt.Fprintf(&text, "%s %s: %s\n", task.Name, phase, ready.Message)
 	_, err := io.WriteString(w, inert(text.String()))
 	return err

@@ -111,6 +111,7 @@ var offline = []struct {
 	{"a blueprint", outage, `{"service":"a"}`, "", "[outage engineer testing logs.query] {} by ranking."},
 	{"a blueprint that lacks its input", outage, "", v1alpha1.PlannerBlueprint, "[outage engineer testing logs.query]"},
 	{"one capability", "Query the logs", "", "", "[logs.query] {} by ranking."},
+	{"a weak match", "Shorten the noisy logs", "", "", "[logs.query] {} by ranking; the match is weak, and accounts for 33% of the goal."},
 	{"a blueprint for an agent", "Refactor the module and run the tests", "", "", "[refactor tests.run logs.query]"},
 	{"a contract for another action", "Delete the licences of the dependencies", "", "", `nearest: contract "licences" (matches`},
 	{"a skill, and no blueprint where one capability does", "Run the unit tests", "", "", "[testing tests.run]"},

@@ -60,6 +60,9 @@ func (d *decider) rank(by string) (*Decision, error) {
 	if len(capabilities) == 0 || d.stray(capabilities) {
 		return nil, d.noMatch(by)
 	}
+	if share := coverage(capabilities); share < search.GoodFit {
+		by += fmt.Sprintf("; the match is weak, and accounts for %.0f%% of the goal", 100*share)
+	}
 	roles, skills := d.fitting(kindRole, d.task.Spec.Goal), d.fitting(kindSkill, d.task.Spec.Goal)
 	decision, err := d.write(slices.Concat(roles[:min(len(roles), 1)], skills[:min(len(skills), maxSkills)], capabilities), by+d.passedOver())
 	if err != nil {
@@ -108,12 +111,15 @@ func (d *decider) fewest() (picks []pick) {
 // stray reports whether capabilities share only a little with a goal that is mostly about some contract's
 // work. What they leave out is then no mere subject, and the person is better served by hearing of that contract.
 func (d *decider) stray(capabilities []pick) bool {
-	var fit float64
-	for _, p := range capabilities {
+	return coverage(capabilities) < search.GoodFit &&
+		slices.ContainsFunc(d.index.Contracts.Search(d.task.Spec.Goal, considered), func(hit search.Hit) bool { return hit.Fit >= search.GoodFit })
+}
+
+func coverage(picks []pick) (fit float64) {
+	for _, p := range picks {
 		fit += p.fit
 	}
-	return fit < search.GoodFit &&
-		slices.ContainsFunc(d.index.Contracts.Search(d.task.Spec.Goal, considered), func(hit search.Hit) bool { return hit.Fit >= search.GoodFit })
+	return fit
 }
 
 // passedOver tells of what fitted the goal and could not be used, whose absence would otherwise be a riddle.
