@@ -49,7 +49,8 @@ var _ = Describe("Isolation", func() {
 	It("keeps workspace code and a harness from a server that other containers reach, from their first moment", func() {
 		server := newEndpoint()
 		shell(busybox, try(server))
-		task := run(shellAgent(`own=$(`+try(server)+`); cap done "\"$own $(cap shell.run) $(cap cli.get --args `+server.URL+`)\""`, "capabilities: [shell.run, cli.get]"))
+		create(capability("cli.get", "bindings: [{name: b, executor: cli, cli: {command: [fixture, get, '"+server.URL+"']}}]"))
+		task := run(shellAgent(`own=$(`+try(server)+`); cap done "\"$own $(cap shell.run) $(cap cli.get)\""`, "capabilities: [shell.run, cli.get]"))
 		Expect(task).To(HaveResult(`"refused refused done"`))
 		Expect(server.requests()).To(HaveLen(1))
 		Eventually(policies).Should(BeEmpty())
