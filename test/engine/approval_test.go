@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/broker"
 	"remit.dev/remit/internal/local"
 	"remit.dev/remit/internal/manifest"
 	"remit.dev/remit/internal/record"
@@ -23,18 +24,18 @@ const (
 )
 
 func TestConstraintsOfCapabilitiesAndExecutors(t *testing.T) {
-	guarded := kit.Executor("guarded", `cli: {image: box}, constraints: [{name: small, description: Only small ones., deny: call.input.n > 1}]`)
+	guarded := kit.Executor("guarded", `cli: {image: box}, constraints: [{name: small, description: Only small ones., deny: call.input.v > 1}]`)
 	both := func(first, second string) string {
 		return kit.Capability("tool", `effect: Read, bindings: [{name: a, executor: `+first+`}, {name: b, executor: `+second+`}]`)
 	}
 	const works, hangs = `, cli: {command: [fixture, cat]}`, `, cli: {command: [sleep, "600"]}`
 	kit.Table(t, box+guarded, []kit.Case{
-		row("a Capability's", command("tool", `effect: Read, constraints: [{name: own, deny: call.input.n > 1}]`, works[2:])+once("n: 2"),
+		row("a Capability's", command("tool", `effect: Read, constraints: [{name: own, deny: call.input.v > 1}]`, works[2:])+once("v: 2"),
 			want{Reason: "Denied", Message: `"own" denies`}),
-		row("an Executor's allows", both("guarded"+works, "box"+works)+once("n: 1"), want{Calls: "s:Ok"}),
-		row("a denial does not fail over", both("guarded"+works, "box"+works)+once("n: 2"), want{Reason: "Denied", Calls: "s:Denied"}),
-		row("an Executor that is not tried has no say", both("box"+works, "guarded"+works)+once("n: 2"), want{Calls: "s:Ok"}),
-		row("one that is failed over to has", strings.Replace(both("box"+hangs, "guarded"+works), "Read,", "Read, timeout: 100ms,", 1)+once("n: 2"),
+		row("an Executor's allows", both("guarded"+works, "box"+works)+once("v: 1"), want{Calls: "s:Ok"}),
+		row("a denial does not fail over", both("guarded"+works, "box"+works)+once("v: 2"), want{Reason: "Denied", Calls: "s:Denied"}),
+		row("an Executor that is not tried has no say", both("box"+works, "guarded"+works)+once("v: 2"), want{Calls: "s:Ok"}),
+		row("one that is failed over to has", strings.Replace(both("box"+hangs, "guarded"+works), "Read,", "Read, timeout: 100ms,", 1)+once("v: 2"),
 			want{Reason: "Denied", Message: `"small" denies`}),
 		row("on observations", command("tool", `effect: Read, constraints: [{name: once, deny: size(observations) > 0}]`, works[2:])+
 			kit.Task(`capabilities: [tool], plan: {steps: [{name: s, call: tool, forEach: "[1, 2]"}]}`), want{Reason: "Denied", Calls: "s:Ok s:Denied"}),
@@ -156,4 +157,21 @@ func loadTask(t *testing.T, manifests string) *local.Task {
 		t.Fatal(unread, unresolved)
 	}
 	return tasks[0]
+}
+
+func TestSessionTellsAnAgentWhyItWasRejected(t *testing.T) {
+	set, problems := manifest.Load([]string{"-"}, strings.NewReader(
+		kit.Executor("box", `cli: {image: box}, constraints: [{name: gate, require: {approval: {}}}]`)+command("tool", "effect: Write", "cli: {command: [date]}")), "default")
+	session, err := local.Index(set).Open(t.Context(), "default", &v1alpha1.KnowledgeContractSpec{Task: "A test.", Capabilities: []string{"tool"}}, local.Options{
+		Ask: func(context.Context, *record.Hold) (record.Decision, error) {
+			return record.Decision{Outcome: v1alpha1.ReasonRejected, Approver: "approver", Comment: "use staging"}, nil
+		},
+	})
+	if err != nil || len(problems) > 0 {
+		t.Fatal(err, problems)
+	}
+	_, denial := session.Call(t.Context(), broker.Call{Capability: "tool", Input: map[string]any{}})
+	if err := session.Close(); err != nil || denial == nil || broker.WordsOf(denial).Text != "denied: approver rejected it: use staging" {
+		t.Errorf("got %v, and on closing %v", denial, err)
+	}
 }
