@@ -1,0 +1,83 @@
+package e2e_test
+
+import (
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/link"
+)
+
+var _ = Describe("A shared capability", func() {
+	var (
+		platform      string
+		owner         client.Client
+		use           *rbacv1.RoleBinding
+		gate, witness *endpoint
+	)
+	BeforeEach(func() {
+		gate, witness, platform = newGate(), newEndpoint(), namespace+"-platform"
+		cluster := must(client.New(config, client.Options{Scheme: k8s.Scheme()}))
+		home := &corev1.Namespace{ObjectMeta: named(platform)}
+		Expect(cluster.Create(ctx, home)).To(Succeed())
+		DeferCleanup(func() { Expect(cluster.Delete(ctx, home)).To(Succeed()) })
+		owner = client.NewNamespacedClient(cluster, platform)
+		use = &rbacv1.RoleBinding{
+			ObjectMeta: named("use"), RoleRef: rbacv1.RoleRef{Kind: "Role", Name: "use"},
+			Subjects: []rbacv1.Subject{{Kind: "Group", Name: "system:serviceaccounts:" + namespace}},
+		}
+		role := &rbacv1.Role{ObjectMeta: named("use"), Rules: []rbacv1.PolicyRule{
+			{APIGroups: []string{"remit.dev"}, Resources: []string{"capabilities"}, Verbs: []string{"use"}},
+		}}
+		for _, object := range []client.Object{role, use, capability("cli.get"), capability("cli.post")} {
+			Expect(owner.Create(ctx, object)).To(Succeed())
+		}
+	})
+	borrow := func(steps ...v1alpha1.Step) *v1alpha1.AgentTask {
+		task := taskOf(steps...)
+		for i, name := range task.Spec.Contract.Capabilities {
+			task.Spec.Contract.Capabilities[i] = platform + "/" + name
+		}
+		return create(task)
+	}
+
+	DescribeTable("is refused 2 s after", func(revoke func(), why string) {
+		create(executor("cli", "sharedFrom: ["+platform+"]"))
+		// The second call is a Read, which does not wait for the manager as a Write does.
+		task := borrow(call("cli.get", gate.URL), call("cli.get", witness.URL))
+		gate.reached()
+		revoke()
+		time.Sleep(link.Lease)
+		gate.release()
+		Expect(finished(task)).To(And(HaveFailed(v1alpha1.ReasonDenied, why), HaveOutcomes(v1alpha1.OutcomeOk, v1alpha1.OutcomeDenied)))
+		Expect(witness.requests()).To(BeEmpty())
+	},
+		Entry("its use binding is deleted", func() { Expect(owner.Delete(ctx, use)).To(Succeed()) }, "was revoked"),
+		Entry("its Executor is deleted", func() { remove(executor("cli")) }, `executor "cli" was deleted`),
+	)
+
+	It("gets the tenant's Secret, and never its owner's of the same name", func() {
+		const env = "cli: {env: [{name: PASSWORD, secretKeyRef: {name: forge, key: password}}]}"
+		secret := func(password string) *corev1.Secret {
+			return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "forge"}, StringData: map[string]string{"password": password}}
+		}
+		Expect(owner.Create(ctx, secret("the owner's password"))).To(Succeed())
+		Expect(owner.Create(ctx, executor("cli", env, "sharedFrom: ["+platform+", "+namespace+"]"))).To(Succeed())
+		own := create(executor("cli", env))
+		task := borrow(call("cli.post", witness.URL, "PASSWORD"))
+		Eventually(current(task)).Should(BePending(v1alpha1.ReasonCapabilityNotReady, `the Secret "forge" does not exist`))
+
+		By("needing the Executor's consent for the tenant's Secret too")
+		create(secret("the tenant's password"))
+		Eventually(current(task)).Should(BePending(v1alpha1.ReasonCapabilityNotReady, "spec.sharedFrom"))
+		patch(own, "spec: {sharedFrom: ["+platform+"]}")
+		Expect(finished(task)).To(HaveResult("done"))
+		Expect(witness.requests()).To(ConsistOf("the tenant's password"))
+	})
+})
