@@ -12,7 +12,6 @@ const FlagHelp = `  --json                print the value as JSON
   --jq FILTER           print what a jq filter makes of it, one output a line, strings raw
   --all                 print a long text whole, as a pipe needs; else it is cut, and kept in a file
   --input JSON|@FILE|-  the whole input; other flags are laid over it
-  --why TEXT            state the reason for the call, for the task's record
   --FLAG:file FILE|-    read one flag's value from a file or standard input
 Repeat a flag for each item of a list. Write an object as JSON.
 Exit status: 0 done, 1 the call failed, 2 it was wrongly written.
@@ -113,6 +112,9 @@ func (m *Manual) help(group string) string {
 		b.WriteString("\n" + m.ownHelp())
 	}
 	b.WriteString("\nFlags:\n" + FlagHelp)
+	if m.inTask() {
+		b.WriteString("--why TEXT puts your reason for a call in the task's record.\n")
+	}
 	if m.Notes != "" {
 		b.WriteString("\n" + m.Notes)
 	}

@@ -71,7 +71,7 @@ var _ = Describe("A task's record", func() {
 		result := strings.Repeat("x", 2*record.ChunkBytes)
 		manager.whileDown(func() {
 			half := record.Entry{Result: &record.Result{Value: must(json.Marshal(result))}}.Line()[:record.ChunkBytes]
-			Expect(admin.Create(ctx, &v1alpha1.Record{ObjectMeta: task.Child(1), Spec: v1alpha1.RecordSpec{Task: task.Name, Index: 1, Data: half}})).To(Succeed())
+			Expect(asManager().Create(ctx, &v1alpha1.Record{ObjectMeta: task.Child(1), Spec: v1alpha1.RecordSpec{Task: task.Name, Index: 1, Data: half}})).To(Succeed())
 		})
 		r.succeed(result)
 		Eventually(statusOf(task)).Should(HaveField("Phase", v1alpha1.PhaseSucceeded))

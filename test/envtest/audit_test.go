@@ -1,0 +1,81 @@
+package envtest_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"remit.dev/remit/api/v1alpha1"
+	"remit.dev/remit/internal/chain"
+	"remit.dev/remit/internal/record"
+	"remit.dev/remit/test/kit"
+)
+
+// publicKeys writes the manager's keys to a file, as a user without any role finds them.
+func publicKeys() string {
+	GinkgoHelper()
+	config, published := rest.CopyConfig(adminConfig), &corev1.ConfigMap{}
+	config.Impersonate.UserName = "anyone"
+	Expect(must(client.New(config, client.Options{})).Get(ctx, client.ObjectKey{Namespace: system, Name: chain.KeysConfigMap}, published)).To(Succeed())
+	path, keys := filepath.Join(GinkgoT().TempDir(), "keys.pem"), ""
+	for _, key := range published.Data {
+		keys += key
+	}
+	Expect(os.WriteFile(path, []byte(keys), 0o600)).To(Succeed())
+	return path
+}
+
+func verify(lines []byte) kit.Output {
+	GinkgoHelper()
+	return kit.Remit(ctx, string(lines), "record", "--verify", "--key", publicKeys(), "-f", "-")
+}
+
+func storedLines(task *v1alpha1.AgentTask) []byte {
+	GinkgoHelper()
+	lines, _, err := record.Read(task, func(name string) (*v1alpha1.Record, error) {
+		chunk := &v1alpha1.Record{}
+		return chunk, admin.Get(ctx, client.ObjectKey{Namespace: task.Namespace, Name: name}, chunk)
+	})
+	return must(lines, err)
+}
+
+var _ = Describe("A record's chain", func() {
+	It("goes on through a restart, a half-written line and a new key", func() {
+		task, r := startTask()
+		manager.whileDown(func() {
+			Expect(admin.Delete(ctx, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: system, Name: "remit-record-key"}})).To(Succeed())
+			half := v1alpha1.RecordSpec{Task: task.Name, Index: 1, Data: []byte(`{"time":`)}
+			Expect(asManager().Create(ctx, &v1alpha1.Record{ObjectMeta: task.Child(1), Spec: half})).To(Succeed())
+		})
+		r.succeed("a terminal would obey \u202e and \u009b")
+		Eventually(statusOf(task)).Should(HaveField("Phase", v1alpha1.PhaseSucceeded))
+
+		lines := storedLines(task)
+		printed := kit.Remit(ctx, string(lines), "record", "-f", "-", "-o", "json").Stdout
+		Expect(verify([]byte(printed)).Stdout).To(MatchRegexp(`^Verified 6 entries, the whole record of .* signed by \w+ and \w+\.`))
+		Expect(verify(lines[:bytes.Index(lines, []byte("\n{\"time\""))+1])).To(HaveField("Exit", 1))
+	})
+
+	It("is not built on once it has been edited", func() {
+		task, r := startTask()
+		manager.whileDown(func() {
+			chunk := latest(&v1alpha1.Record{ObjectMeta: task.Child(0)})
+			Expect(admin.Delete(ctx, chunk)).To(Succeed())
+			chunk.ObjectMeta, chunk.Spec.Data = task.Child(0), bytes.ReplaceAll(chunk.Spec.Data, []byte(`"date"`), []byte(`"true"`))
+			Expect(asManager().Create(ctx, chunk)).To(Succeed())
+		})
+		Eventually(statusOf(task)).Should(standAt(v1alpha1.PhaseFailed, v1alpha1.ReasonRecordInvalid, "entry 1 was edited"))
+		Expect(r.intend(within(300*time.Millisecond), 1)).NotTo(Succeed())
+		Eventually(jobs).Should(BeEmpty())
+		_, chunks := stored(task)
+		Expect(chunks).To(BeEquivalentTo(1))
+	})
+})
