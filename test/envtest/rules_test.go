@@ -60,6 +60,7 @@ var _ = Describe("The CRDs", func() {
 	)
 
 	DescribeTable("refuse a status that the manager could not decode", func(status, field string) {
+		giveRight("system:serviceaccount:"+system+":remit-manager", "patch", "remit.dev", "agenttasks/status")
 		err := asManager().Status().Patch(ctx, create("AgentTask", "task", taskSpec), mergePatch("status: "+status))
 		Expect(err).To(MatchError(ContainSubstring(field)))
 	},
@@ -77,6 +78,7 @@ var _ = Describe("The CRDs", func() {
 			"input":                   {`{a: {b: [1]}}`, `{a: {b: [2]}}`},
 			"workspace":               {`{git: {url: "https://example.com/a"}}`, `{git: {url: "https://example.com/b"}}`},
 			"startTimeout":            {`1h`, `2h`},
+			"requester":               {`{name: a}`, `{name: b}`},
 			"ttlSecondsAfterFinished": {`1000`, `2000`},
 		}
 		beRefused := MatchError(ContainSubstring("spec is immutable"))
