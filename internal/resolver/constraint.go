@@ -105,3 +105,20 @@ func needsResult(criterion *v1alpha1.Criterion) bool {
 	}
 	return criterion.Review != "" || slices.ContainsFunc(refs, func(ref expr.Ref) bool { return ref.Variable == expr.Result })
 }
+
+// guardedBy returns the names with which the `when` of some constraints compares a capability.
+func guardedBy(constraints []v1alpha1.Constraint) (names []string) {
+	for _, constraint := range constraints {
+		e, err := expr.Compile(constraint.When)
+		if err != nil {
+			// It is unset, or is reported where it stands.
+			continue
+		}
+		for _, c := range e.Comparisons {
+			if c.Field == "capability" {
+				names = append(names, c.Literal)
+			}
+		}
+	}
+	return names
+}

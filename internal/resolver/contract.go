@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -28,10 +29,12 @@ type contractCheck struct {
 	catalogue Catalogue
 	problems  Problems
 	inputs    map[string]*schema.Schema
+	guarded   func() []string
 }
 
 func checkContract(spec *v1alpha1.KnowledgeContractSpec, path *field.Path, catalogue Catalogue) Problems {
 	c := &contractCheck{spec: spec, catalogue: catalogue, inputs: map[string]*schema.Schema{}}
+	c.guarded = sync.OnceValue(func() []string { return guardedBy(spec.Constraints) })
 	c.problems.checkDuration(path.Child("budget", "time"), spec.Budget.Time)
 	input, err := schema.Compile(spec.Input)
 	c.problems.check(path.Child("input"), err)
@@ -220,6 +223,12 @@ func (c *contractCheck) anyTakes(name string) error {
 			return nil
 		}
 		fields = append(fields, c.input(capability).Fields()...)
+	}
+	// A constraint may guard a capability that only some contracts grant.
+	for _, guarded := range c.guarded() {
+		if capability := c.catalogue.Capability(guarded); capability != nil && c.input(capability).Knows(name) == nil {
+			return nil
+		}
 	}
 	return fmt.Errorf("no granted capability has the input %q%s", name, suggest.Hint(name, fields))
 }
