@@ -39,7 +39,7 @@ func run() error {
 	flag.StringVar(&base.HealthProbeBindAddress, "health-probe-bind-address", ":8081", "the `address` of /healthz and /readyz")
 	flag.StringVar(&base.Metrics.BindAddress, "metrics-bind-address", "0", "the `address` of /metrics, or 0 for none")
 	flag.BoolVar(&base.LeaderElection, "leader-elect", true, "act only while holding the lease")
-	flag.Var(&options.Policies, "network-policy", "whether task pods get a NetworkPolicy: `on` (the default), off, or required, which runs no workspace code until it is enforced")
+	flag.Var(&options.Policies, "network-policy", "whether task pods get a NetworkPolicy: `on` (the default), under which no workspace code runs until it is enforced, or off")
 	flag.StringVar(&options.RuntimeClass, "runtime-class", "", "the RuntimeClass, by `name`, of task pods whose Executors name none")
 	flag.DurationVar(&options.Audit.Patience, "record-patience", time.Minute, "how long a task waits for a record that can't be written")
 	flag.StringVar(&options.Audit.S3URL, "s3-url", "", "also keep records in the bucket at this `URL`, as https://HOST/BUCKET")

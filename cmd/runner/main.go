@@ -41,9 +41,8 @@ func run() error {
 	flag.Func("spare", "an `Executor` whose container is not waited for", appendTo(&config.Spares))
 	door := flag.String("runner", "", "in a work pod, the `address` of the runner to relay to")
 	files := flag.String("files", "", "in a work pod, the `folder` of the task's files")
-	var fence runner.Fence
+	fence := runner.Fence{Patience: runner.FencePatience}
 	flag.StringVar(&fence.Canary, "canary", "", "in a work pod, an `address` of the runner that its NetworkPolicy forbids")
-	flag.BoolVar(&fence.Required, "require-policy", false, "in a work pod, fail if that address stays within reach")
 	flag.Parse()
 
 	switch flag.Arg(0) {

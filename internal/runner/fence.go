@@ -2,19 +2,22 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/netip"
 	"time"
 )
 
 const (
-	// fencePatience is how long a work pod waits for a policy that is not required. A cluster that enforces none pays it in full.
-	fencePatience = 5 * time.Second
+	// FencePatience is how long a work pod's network may stay open before the cluster is taken to enforce nothing.
+	FencePatience = 30 * time.Second
 	// probeTime is how long a connection may take before it counts as dropped.
 	probeTime = 250 * time.Millisecond
 )
+
+var errUnfenced = errors.New("the work pod's NetworkPolicy is not enforced, or another policy opens its network, so no workspace code has run; " +
+	"install an enforcer, or accept an open network with the manager's --network-policy=off")
 
 // openCanary listens on a port that serves only to be forbidden to the work pod.
 func openCanary(ctx context.Context, ip string) (uint16, error) {
@@ -36,8 +39,8 @@ func openCanary(ctx context.Context, ip string) (uint16, error) {
 type Fence struct {
 	// Canary is an address of the runner that the policy forbids. It is empty if there is no policy.
 	Canary string
-	// Required makes it an error that the policy is not enforced.
-	Required bool
+	// Patience is how long that address may stay within reach.
+	Patience time.Duration
 }
 
 // Await returns once the policy is enforced. No command reaches the pod before its relay starts, so none runs unfenced.
@@ -66,9 +69,8 @@ func (f Fence) Await(ctx context.Context, door string) error {
 			}
 		case open.IsZero():
 			open = time.Now()
-		case !f.Required && time.Since(open) > fencePatience:
-			slog.Warn("going on, though nothing has enforced this pod's NetworkPolicy", "waited", fencePatience)
-			return nil
+		case time.Since(open) > f.Patience:
+			return errUnfenced
 		}
 	}
 	return context.Cause(ctx)

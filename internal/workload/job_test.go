@@ -93,7 +93,7 @@ executors:
 			case "workspace-and-sidecar":
 				with = unfenced
 			case "isolated":
-				with.Policies, with.RuntimeClass = PoliciesRequired, "gvisor"
+				with.RuntimeClass = "gvisor"
 			}
 			objects := []any{Job(task, c.attempt, r, with)}
 			if policy := Policy(task, c.attempt, r, with); policy != nil {

@@ -116,9 +116,6 @@ func workPod(r *resolution.Resolution, door link.Door, settings Settings, initCo
 	if settings.Policies != PoliciesOff {
 		p.flag("--canary=" + netip.AddrPortFrom(door.Address.Addr(), door.Canary).String())
 	}
-	if settings.Policies == PoliciesRequired {
-		p.flag("--require-policy")
-	}
 	_, atWork := tools(r, HasWorkPod(r, settings))
 	return p.withTools(atWork, initContainer)
 }

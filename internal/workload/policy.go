@@ -18,15 +18,13 @@ import (
 // Policies says whether pods get a NetworkPolicy. It is a flag.Value.
 type Policies int
 
-// The choices. With PoliciesOn a work pod waits a while for its policy to be enforced, and with PoliciesRequired
-// it fails unless that happens.
+// The choices. With PoliciesOn a work pod fails unless its policy is enforced.
 const (
 	PoliciesOn Policies = iota
 	PoliciesOff
-	PoliciesRequired
 )
 
-var policiesNames = []string{"on", "off", "required"}
+var policiesNames = []string{"on", "off"}
 
 // String implements flag.Value.
 func (p *Policies) String() string { return policiesNames[*p] }
@@ -35,7 +33,7 @@ func (p *Policies) String() string { return policiesNames[*p] }
 func (p *Policies) Set(name string) error {
 	i := slices.Index(policiesNames, name)
 	if i < 0 {
-		return errors.New("use on, off or required")
+		return errors.New("use on or off")
 	}
 	*p = Policies(i)
 	return nil

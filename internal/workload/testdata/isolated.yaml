@@ -1,7 +1,7 @@
 metadata:
   annotations:
     remit.dev/awaits: deploy build test
-    remit.dev/pod-digest: sha256:fb367a6cfa180e64f9776ba924327bf4365fad95bf84cabdf2255bab49d2533e
+    remit.dev/pod-digest: sha256:1cf629f3d414ebfac65bd94e1a0612eaf1e949298011979f58f00ee1b43ca58e
   labels:
     app.kubernetes.io/managed-by: remit
     remit.dev/attempt: "1"
@@ -167,7 +167,7 @@ spec:
 metadata:
   annotations:
     remit.dev/awaits: deploy build test
-    remit.dev/pod-digest: sha256:fb367a6cfa180e64f9776ba924327bf4365fad95bf84cabdf2255bab49d2533e
+    remit.dev/pod-digest: sha256:1cf629f3d414ebfac65bd94e1a0612eaf1e949298011979f58f00ee1b43ca58e
   labels:
     app.kubernetes.io/managed-by: remit
     remit.dev/attempt: "1"
@@ -202,7 +202,6 @@ spec:
         - --runner=10.0.0.7:40000
         - --files=/workspace/files
         - --canary=10.0.0.7:40001
-        - --require-policy
         - --tool=build=/remit/links/build/socket
         - --tool=test=/remit/links/test/socket
         env:
