@@ -10,7 +10,7 @@ import (
 	"fmt"
 )
 
-// KeysConfigMap, in the manager's namespace, has every public key that has signed records.
+// KeysConfigMap is in the manager's namespace, and has every public key that has signed records.
 const KeysConfigMap = "remit-record-keys"
 
 // Keys are the public keys that are trusted, by ID.
