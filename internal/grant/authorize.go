@@ -34,6 +34,10 @@ func Authorize(ctx context.Context, executor *v1alpha1.Executor, port uint16, sh
 		return nil, err
 	}
 	client.Timeout = requestTimeout
+	// The SDK keeps discovery away from private addresses only if it may choose how to dial.
+	if transport, ok := client.Transport.(*http.Transport); ok {
+		transport.DialContext = nil
+	}
 	defer client.CloseIdleConnections()
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort("127.0.0.1", strconv.Itoa(int(port))))
 	if err != nil {

@@ -94,14 +94,20 @@ func exportAPI(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func TestExport(t *testing.T) {
-	t.Parallel()
+func exportBuild(t *testing.T) string {
+	t.Helper()
 	remit := filepath.Join(t.TempDir(), "remit")
 	build := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", remit, "remit.dev/remit/cmd/remit")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
+	return remit
+}
+
+func TestExport(t *testing.T) {
+	t.Parallel()
+	remit := exportBuild(t)
 	export := func(t *testing.T, manifests, name string, args ...string) (string, kit.Output) {
 		t.Helper()
 		dir := kit.Folder(t, map[string]string{"in.yaml": manifests})

@@ -42,7 +42,8 @@ func TestPersonExchange(t *testing.T) {
 }
 
 func TestPersonConnect(t *testing.T) {
-	home := t.TempDir()
+	// The build comes first, since Go finds its caches by HOME.
+	remit, home := exportBuild(t), t.TempDir()
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_CONFIG_HOME", home)
 	// A token this short-lived is refreshed for every request.
@@ -83,6 +84,10 @@ func TestPersonConnect(t *testing.T) {
 	if info, err := os.Stat(files[0]); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("want the mode 0600, got %v (%v)", info, err)
 	}
+
+	dir := kit.Folder(t, map[string]string{"in.yaml": executor + work})
+	exportWant(t, exportRun(t, dir, nil, remit, "export", "cli", "-f", "in.yaml", "--name", "crm", "--out", "crm"), true)
+	exportWant(t, exportRun(t, dir, []string{"HOME=" + home, "XDG_CONFIG_HOME=" + home}, filepath.Join(dir, "crm"), "read"), true, crm.Data("first"))
 
 	kit.Run(t, strings.Replace(executor, "/mcp", "/elsewhere", 1)+work).Expect(t, missing)
 	if out := kit.Remit(t.Context(), executor, "disconnect", "crm", "-f", "-"); out.Exit != 0 {
