@@ -22,6 +22,7 @@ func addClusterFlags(command *cobra.Command) *clusterFlags {
 	f := &clusterFlags{rules: clientcmd.NewDefaultClientConfigLoadingRules()}
 	command.Flags().StringVar(&f.rules.ExplicitPath, "kubeconfig", "", "the kubeconfig `file`")
 	command.Flags().StringVar(&f.overrides.CurrentContext, "context", "", "the kubeconfig's context")
+	command.Flags().StringVar(&f.overrides.AuthInfo.Impersonate, "as", "", "a `user` to impersonate")
 	command.Flags().StringVarP(&f.overrides.Context.Namespace, "namespace", "n", "", "the namespace (default: the context's)")
 	return f
 }

@@ -53,18 +53,19 @@ var _ = Describe("The incident's deploy", func() {
 			return events
 		}
 
+		succeed("kubectl", "create", "rolebinding", "approver", "--namespace", namespace, "--clusterrole", "remit-approver", "--user", "approver")
 		approved, rejected, denied := deploy("approved", staging), deploy("rejected", staging), deploy("denied", production)
 		for _, task := range []*v1alpha1.AgentTask{approved, rejected} {
 			Eventually(current(task)).Should(beIn(v1alpha1.PhaseAwaitingApproval, v1alpha1.ReasonAwaitingApproval, "remit approve"))
 		}
 		Expect(changes(staging)).To(BeZero())
 
-		remit("reject", rejected.Name, "--namespace", namespace, "--comment", "not on a Friday")
+		remit("reject", rejected.Name, "--as", "approver", "--namespace", namespace, "--comment", "not on a Friday")
 		Expect(finished(rejected)).To(HaveFailed(v1alpha1.ReasonDenied, "not on a Friday"))
 		Expect(gate(rejected)).To(Equal([]string{"tests-pass", "held", "Rejected: not on a Friday", "Denied"}))
 		Expect(changes(staging)).To(BeZero())
 
-		Expect(remit("approve", approved.Name, "--namespace", namespace, "--comment", "fine")).To(And(
+		Expect(remit("approve", approved.Name, "--as", "approver", "--namespace", namespace, "--comment", "fine")).To(And(
 			ContainSubstring("deploy-only-after-approval"), ContainSubstring(`| {"spec":{"template"`)))
 		Expect(finished(approved)).To(HaveSucceeded())
 		Expect(gate(approved)).To(Equal([]string{"tests-pass", "held", "Approved: fine", "intent", "Ok"}))
