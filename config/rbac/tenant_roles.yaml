@@ -22,7 +22,7 @@ rules:
     verbs: [create, update, patch]
   - apiGroups: [remit.dev]
     resources: [grants]
-    verbs: [create, update, patch, delete]
+    verbs: [create, delete]
 ---
 # Also writes contracts and Knowledge. Admission lets whoever may create a contract submit an inline one, or a goal.
 apiVersion: rbac.authorization.k8s.io/v1
@@ -38,7 +38,7 @@ rules:
     verbs: [create, update, patch]
   - apiGroups: [remit.dev]
     resources: [grants]
-    verbs: [create, update, patch, delete]
+    verbs: [create, delete]
   - apiGroups: [remit.dev]
     resources: [knowledge, knowledgecontracts]
     verbs: [create, update, patch, delete]
@@ -57,7 +57,7 @@ rules:
     verbs: [create, update, patch]
   - apiGroups: [remit.dev]
     resources: [grants]
-    verbs: [create, update, patch, delete]
+    verbs: [create, delete]
   - apiGroups: [remit.dev]
     resources: [knowledge, knowledgecontracts]
     verbs: [create, update, patch, delete]
