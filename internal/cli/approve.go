@@ -14,6 +14,7 @@ import (
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/record"
 	"remit.dev/remit/internal/status"
+	"remit.dev/remit/internal/value"
 )
 
 func approveCommand() *cobra.Command {
@@ -45,12 +46,12 @@ func decideCommand(verb, short string, decision v1alpha1.Decision) *cobra.Comman
 			return failed{err}
 		}
 		call := &approval.Spec.Call
-		fmt.Fprintln(out, inert("task "+call.Task+detail("requester", call.Requester)))
+		fmt.Fprintln(out, value.Inert("task "+call.Task+detail("requester", call.Requester)))
 		fmt.Fprint(out, describeHold(&record.Hold{Seq: call.Seq, Capability: call.Capability, Input: call.Input, Reason: call.Reason, Show: call.Show}))
 		if err := c.decide(ctx, approval, decision, *comment); err != nil {
 			return failed{err}
 		}
-		_, err = fmt.Fprintf(out, "%s %s by %s\n", approval.Name, decision, inert(approval.Spec.Approver))
+		_, err = fmt.Fprintf(out, "%s %s by %s\n", approval.Name, decision, value.Inert(approval.Spec.Approver))
 		return err
 	}
 	return command

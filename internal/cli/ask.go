@@ -71,5 +71,5 @@ func describeHold(hold *record.Hold) string {
 	if hold.Show != "" {
 		text += "\n    | " + strings.ReplaceAll(strings.TrimSuffix(hold.Show, "\n"), "\n", "\n    | ")
 	}
-	return inert(text) + "\n"
+	return value.Inert(text) + "\n"
 }

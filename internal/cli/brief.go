@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"remit.dev/remit/internal/value"
 	"remit.dev/remit/internal/view"
 )
 
@@ -26,12 +27,9 @@ func briefCommand() *cobra.Command {
 		if !known && *chosen != "" {
 			return fmt.Errorf("--style: %q is not script, tools or command", *chosen)
 		}
-		files, problems, err := flags.load(command, false)
+		files, err := flags.loadValid(command)
 		if err != nil {
 			return err
-		}
-		if len(problems) > 0 {
-			return refuse(command, problems)
 		}
 		contract, err := files.Served(flags.namespace, *name)
 		if err != nil {
@@ -44,7 +42,7 @@ func briefCommand() *cobra.Command {
 		if !known {
 			style = view.StyleOf(r)
 		}
-		_, err = fmt.Fprintln(command.OutOrStdout(), inert(view.Brief(r, style)))
+		_, err = fmt.Fprintln(command.OutOrStdout(), value.Inert(view.Brief(r, style)))
 		return err
 	}
 	return command

@@ -33,12 +33,9 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		files, problems, err := flags.load(command, false)
+		files, err := flags.loadValid(command)
 		if err != nil {
 			return err
-		}
-		if len(problems) > 0 {
-			return refuse(command, problems)
 		}
 		capabilities, err := checkable(files.Capabilities, names)
 		if err != nil {
@@ -117,6 +114,6 @@ func printComparison(w io.Writer, c local.Comparison) error {
 	for _, difference := range differences {
 		fmt.Fprintf(&text, "    %s\n", difference)
 	}
-	_, err := io.WriteString(w, inert(text.String()))
+	_, err := io.WriteString(w, value.Inert(text.String()))
 	return err
 }

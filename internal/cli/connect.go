@@ -16,6 +16,7 @@ import (
 
 	"remit.dev/remit/api/v1alpha1"
 	"remit.dev/remit/internal/grant"
+	"remit.dev/remit/internal/value"
 )
 
 // maxGrantName is the length of the longest name of an object.
@@ -54,7 +55,7 @@ func connectCommand() *cobra.Command {
 			return fmt.Errorf("executor %q takes no grant: its spec.auth.oauth.grant is not AuthorizationCode", executor.Name)
 		}
 		spec, err := grant.Authorize(ctx, executor, *port, func(page string) {
-			fmt.Fprintf(command.ErrOrStderr(), "To let your tasks act as you at %s, open\n%s\n", inert(executor.Spec.Server().URL), inert(page))
+			fmt.Fprintf(command.ErrOrStderr(), "To let your tasks act as you at %s, open\n%s\n", value.Inert(executor.Spec.Server().URL), value.Inert(page))
 			if file, ok := command.ErrOrStderr().(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 				// The opener may last as long as the browser. If it fails, the person has the URL.
 				go func() { _ = browser.OpenURL(page) }()
@@ -103,12 +104,9 @@ func addGrantFlags(command *cobra.Command) func(executor string) (grantHome, err
 		if len(manifests.sources) == 0 {
 			return openClusterGrant(command.Context(), flags, name)
 		}
-		files, problems, err := manifests.load(command, false)
+		files, err := manifests.loadValid(command)
 		if err != nil {
 			return nil, err
-		}
-		if len(problems) > 0 {
-			return nil, refuse(command, problems)
 		}
 		at := slices.IndexFunc(files.Executors, func(e *v1alpha1.Executor) bool { return e.Name == name && e.Spec.Server() != nil })
 		if at < 0 {

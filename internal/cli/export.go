@@ -10,6 +10,7 @@ import (
 
 	"remit.dev/remit/internal/export"
 	"remit.dev/remit/internal/export/bundle"
+	"remit.dev/remit/internal/value"
 )
 
 func exportCommand() *cobra.Command {
@@ -51,7 +52,7 @@ func exportCommand() *cobra.Command {
 
 func exporting(command *cobra.Command, outUsage string, write func(b *bundle.Bundle, name, out string, note func(string)) error) *cobra.Command {
 	flags := addFileFlags(command)
-	options := export.Options{Note: func(text string) { fmt.Fprintln(command.ErrOrStderr(), "note:", inert(text)) }}
+	options := export.Options{Note: func(text string) { fmt.Fprintln(command.ErrOrStderr(), "note:", value.Inert(text)) }}
 	command.Flags().StringVar(&options.Name, "name", "", "the program's `name`, which also begins its environment variables")
 	command.Flags().StringVar(&options.Contract, "contract", "", "export the capabilities, constraints and budget of calls of the contract with this `name` (default: every Capability)")
 	out := command.Flags().String("out", "", outUsage)
@@ -60,12 +61,9 @@ func exporting(command *cobra.Command, outUsage string, write func(b *bundle.Bun
 		if options.Name == "" || *out == "" {
 			return errors.New("give both --name and --out")
 		}
-		files, problems, err := flags.load(command, false)
+		files, err := flags.loadValid(command)
 		if err != nil {
 			return err
-		}
-		if len(problems) > 0 {
-			return refuse(command, problems)
 		}
 		options.Namespace = flags.namespace
 		for _, c := range files.Capabilities {

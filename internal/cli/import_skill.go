@@ -41,7 +41,7 @@ func importSkillCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s: %w", folder, err)
 			}
-			i.say("note: "+inert(folder)+": ", notes...)
+			i.say("note: "+value.Inert(folder)+": ", notes...)
 			objects = append(objects, object)
 		}
 		var stream []byte

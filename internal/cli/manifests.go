@@ -44,6 +44,15 @@ func (f *fileFlags) load(command *cobra.Command, references bool) (*local.Files,
 	return files, problems, nil
 }
 
+// loadValid reads the manifests, and refuses them if any has a problem.
+func (f *fileFlags) loadValid(command *cobra.Command) (*local.Files, error) {
+	files, problems, err := f.load(command, false)
+	if len(problems) > 0 {
+		return nil, refuse(command, problems)
+	}
+	return files, err
+}
+
 // refuse prints problems, and ends the command as one whose input is invalid.
 func refuse(command *cobra.Command, problems []manifest.Problem) error {
 	for _, problem := range problems {

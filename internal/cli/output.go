@@ -51,14 +51,14 @@ func (f *format) print(w io.Writer, object any) error {
 	if err := encoder.Encode(object); err != nil {
 		return err
 	}
-	out := inert(text.String())
+	out := value.Inert(text.String())
 	if f.name == formatYAML {
 		document, err := yaml.JSONToYAML([]byte(out))
 		if err != nil {
 			return err
 		}
 		// The encoder leaves some active characters as they are. JSON is YAML too, and has them escaped.
-		if text := string(document); inert(text) == text {
+		if text := string(document); value.Inert(text) == text {
 			out = text
 		}
 		out = "---\n" + out
@@ -66,6 +66,3 @@ func (f *format) print(w io.Writer, object any) error {
 	_, err := io.WriteString(w, out)
 	return err
 }
-
-// inert is applied to all that is printed of others' text.
-var inert = value.Inert

@@ -118,7 +118,7 @@ func (h *heldRecord) print(out, notes io.Writer, output *format, filesDir *files
 		if output.name == formatText {
 			text = entry.Time.Format("2006-01-02 15:04:05.000Z07:00  ") + describe(entry, &outline) + "\n"
 		}
-		if _, err := io.WriteString(out, inert(text)); err != nil {
+		if _, err := io.WriteString(out, value.Inert(text)); err != nil {
 			return err
 		}
 	}

@@ -60,12 +60,9 @@ func resolveCommand() *cobra.Command {
 		if len(names.IsDNS1123Subdomain(*name)) > 0 {
 			return fmt.Errorf("--name: %q can't name an object; use lower-case letters, digits, dots and dashes", *name)
 		}
-		files, problems, err := flags.load(command, false)
+		files, err := flags.loadValid(command)
 		if err != nil {
 			return err
-		}
-		if len(problems) > 0 {
-			return refuse(command, problems)
 		}
 
 		out := command.OutOrStdout()

@@ -11,6 +11,7 @@ import (
 
 	"remit.dev/remit/internal/export"
 	"remit.dev/remit/internal/export/bundle"
+	"remit.dev/remit/internal/value"
 )
 
 // The exit statuses other than success.
@@ -58,7 +59,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 		return 0
 	}
 	if !errors.Is(err, errReported) {
-		fmt.Fprintln(stderr, "error:", inert(err.Error()))
+		fmt.Fprintln(stderr, "error:", value.Inert(err.Error()))
 	}
 	if _, ok := errors.AsType[failed](err); ok {
 		return exitFailed

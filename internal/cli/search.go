@@ -42,12 +42,9 @@ func searchCommand() *cobra.Command {
 		if len(words) == 0 && slices.Contains(flags.sources, "-") {
 			return errors.New("-f - takes standard input, so give the query as arguments")
 		}
-		files, problems, err := flags.load(command, false)
+		files, err := flags.loadValid(command)
 		if err != nil {
 			return err
-		}
-		if len(problems) > 0 {
-			return refuse(command, problems)
 		}
 		s := &searcher{out: command.OutOrStdout(), format: output, top: *top, descriptions: map[string]string{}}
 		for _, capability := range files.Capabilities {

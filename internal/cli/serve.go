@@ -45,12 +45,9 @@ func (f *serveFlags) find(command *cobra.Command) (_ *local.Files, _ *v1alpha1.K
 	if f.workspace, err = folder(f.workspace); err != nil {
 		return nil, nil, err
 	}
-	files, problems, err := f.load(command, false)
+	files, err := f.loadValid(command)
 	if err != nil {
 		return nil, nil, err
-	}
-	if len(problems) > 0 {
-		return nil, nil, refuse(command, problems)
 	}
 	contract, err := files.Served(f.namespace, f.contract)
 	if err != nil {

@@ -72,7 +72,7 @@ func printTask(w io.Writer, task *v1alpha1.AgentTask, follows bool) error {
 		phase += fmt.Sprintf(" in round %d", s.Round)
 	}
 	fmt.Fprintf(&text, "%s %s: %s\n", task.Name, phase, ready.Message)
-	_, err := io.WriteString(w, inert(text.String()))
+	_, err := io.WriteString(w, value.Inert(text.String()))
 	return err
 }
 
